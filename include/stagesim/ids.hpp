@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace stagesim {
+
+/// A stage of the scenario, by its position there. Spark would call it an RDD.
+enum class NodeId : std::int32_t { none = -1 };
+/// A stage as the DAG scheduler created it. A later job can make another from the same node.
+enum class StageId : std::int32_t { none = -1 };
+enum class ShuffleId : std::int32_t { none = -1 };
+enum class JobId : std::int32_t { none = -1 };
+enum class TaskId : std::int32_t { none = -1 };
+enum class TimerId : std::int32_t { none = -1 };
+enum class HostId : std::int32_t { none = -1 };
+/// `driver` stands only at an end of a message.
+enum class ExecutorId : std::int32_t { none = -1, driver = INT32_MAX };
+enum class MessageId : std::int64_t { none = -1 };
+/// An event's position in its run, from 0.
+enum class EventId : std::int64_t { none = -1 };
+
+template <class Id>
+constexpr std::underlying_type_t<Id> number(Id id) {
+    return static_cast<std::underlying_type_t<Id>>(id);
+}
+
+/// Ids count up from 0, so they index vectors.
+template <class Id>
+constexpr std::size_t index_of(Id id) {
+    return static_cast<std::size_t>(id);
+}
+
+template <class Id>
+constexpr Id id_at(std::size_t index) {
+    return static_cast<Id>(index);
+}
+
+}  // namespace stagesim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stagesim/summary.hpp"
+
+namespace stagesim {
+
+/// One event in plain words, without its time. Stage names are as given: pass it through
+/// printable() on the way to a terminal.
+std::string describe(const Event& event, const StageNames& stages);
+
+/// Why a job or a stage fails for this reason, with the setting that sets the limit.
+std::string describe(Reason reason);
+
+}  // namespace stagesim

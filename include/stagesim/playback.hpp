@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "stagesim/simulation.hpp"
+
+namespace stagesim {
+
+/// The events of one run, simulated afresh or read from a trace, as often as they are wanted.
+class Playback {
+public:
+    static Playback of_scenario(Scenario scenario);
+    /// Reads the recorded events; it does not simulate them again.
+    static Playback of_trace(const std::filesystem::path& path);
+
+    [[nodiscard]] const Scenario& scenario() const;
+    /// Shows the run to the observers. Throws Error for a damaged trace.
+    RunResult play(const std::vector<Observer*>& observers) const;
+
+private:
+    struct Source;
+    std::shared_ptr<const Source> source_;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stagesim/distribution.hpp"
+#include "stagesim/fault.hpp"
+
+// A scenario as plain values. docs/scenario.md describes each key.
+namespace stagesim {
+
+/// A host, or one executor on it. Neither need exist.
+struct Place {
+    HostId host = HostId::none;
+    ExecutorId executor = ExecutorId::none;
+    bool operator==(const Place&) const = default;
+};
+
+struct StageSpec {
+    std::string name;
+    std::int32_t partitions = 1;
+    Distribution duration = Duration{std::chrono::milliseconds(100)};
+    std::vector<NodeId> parents;
+    /// Per task: one entry for all, or one each. Empty: a byte per reducer, which takes no time.
+    std::vector<std::int64_t> output_bytes;
+    /// Roots only: one entry for all partitions, or one each.
+    std::vector<std::vector<Place>> preferred;
+    bool indeterminate = false;
+    Duration driver_time{};  ///< From an attempt's submission until its tasks can start.
+    Duration warm_up{};      ///< Paid once by each executor that runs the stage.
+    bool operator==(const StageSpec&) const = default;
+};
+
+/// A job starts `delay` after the last of: `at`, the end of each job in `after`, and the
+/// submission of job `with`.
+struct JobSpec {
+    std::string name;
+    NodeId stage = NodeId::none;
+    bool map_stage = false;
+    std::vector<std::int32_t> partitions;  ///< Empty: all.
+    std::string pool;
+    Duration at{};
+    std::vector<std::int32_t> after;  ///< Positions in `jobs`.
+    std::optional<std::int32_t> with;
+    Duration delay{};
+    bool even_after_failure = false;
+    bool operator==(const JobSpec&) const = default;
+};
+
+enum class SchedulingMode : std::uint8_t { fifo, fair };
+
+struct PoolSpec {
+    std::string name;
+    SchedulingMode mode = SchedulingMode::fifo;
+    std::int32_t min_share = 0;
+    std::int32_t weight = 1;
+    bool operator==(const PoolSpec&) const = default;
+};
+
+/// An executor whose coming and going is fixed in advance. Its id is its position in the list.
+struct PlannedExecutor {
+    HostId host = HostId::none;
+    std::int32_t cores = 0;
+    Duration added{};
+    std::optional<Duration> removed;  ///< From then on it only finishes the tasks it has.
+    std::optional<Duration> warm_up;  ///< In place of the cluster's.
+    bool operator==(const PlannedExecutor&) const = default;
+};
+
+enum class OfferOrder : std::uint8_t { shuffled, by_id };
+
+struct ClusterSpec {
+    std::optional<std::int32_t> executors;  ///< Else spark.executor.instances, else 2.
+    std::optional<std::int32_t> cores;      ///< Else spark.executor.cores, else 2.
+    std::int32_t executors_per_host = 1;
+    std::optional<Duration> replace_after = std::chrono::seconds(2);  ///< Unset: never.
+    Duration startup_time = std::chrono::seconds(2);  ///< Of one that dynamic allocation adds.
+    OfferOrder offer_order = OfferOrder::shuffled;
+    std::optional<double> price_per_host_hour;
+    Duration warm_up{};  ///< Paid once by each executor, at its first task.
+    std::vector<PlannedExecutor> recorded;
+    bool operator==(const ClusterSpec&) const = default;
+};
+
+struct NetworkSpec {
+    Distribution latency = Duration{std::chrono::milliseconds(1)};
+    std::int64_t bandwidth = std::int64_t{1} << 30;  ///< Bytes a second, per executor.
+    double packet_loss = 0;                          ///< Below 1.
+    Duration retransmit_after = std::chrono::milliseconds(200);
+    bool operator==(const NetworkSpec&) const = default;
+};
+
+struct TrackerSpec {
+    Duration service_time{100};
+    Duration serialize_time{1};  ///< Per map status, when the serialised copy is out of date.
+    bool operator==(const TrackerSpec&) const = default;
+};
+
+template <class Value>
+struct Bounds {
+    std::optional<Value> min;
+    std::optional<Value> max;
+    [[nodiscard]] bool admit(Value value) const {
+        return (!min || value >= *min) && (!max || value <= *max);
+    }
+    bool operator==(const Bounds&) const = default;
+};
+
+struct ExpectedCount {
+    EventPattern of;
+    Bounds<std::int64_t> count;
+    bool operator==(const ExpectedCount&) const = default;
+};
+
+struct Expectation {
+    std::optional<Outcome> outcome;
+    std::optional<Reason> reason;  ///< Of some failed job.
+    Bounds<Duration> duration;
+    // The summary's counts of the same names.
+    Bounds<std::int64_t> tasks_launched;
+    Bounds<std::int64_t> tasks_succeeded;
+    Bounds<std::int64_t> tasks_failed;
+    Bounds<std::int64_t> stage_attempts;
+    Bounds<std::int64_t> fetch_failures;
+    Bounds<std::int64_t> executors_lost;
+    std::vector<ExpectedCount> counts;
+    std::vector<EventPattern> events;  ///< Must occur, in this order.
+    std::vector<EventPattern> never;
+    bool operator==(const Expectation&) const = default;
+};
+
+/// `spark.*` keys and their values, in Spark's syntax.
+using Conf = std::map<std::string, std::string, std::less<>>;
+
+struct Scenario {
+    std::string name;
+    std::string description;
+    std::uint64_t seed = 1;
+    ClusterSpec cluster;
+    NetworkSpec network;
+    TrackerSpec tracker;
+    Conf conf;
+    std::vector<PoolSpec> pools;
+    std::vector<StageSpec> stages;
+    std::vector<JobSpec> jobs;  ///< Empty: see jobs_of().
+    std::vector<Fault> faults;
+    std::optional<Expectation> expect;
+    bool operator==(const Scenario&) const = default;
+};
+
+/// Throws Error, naming the key and the cause, unless the scenario can be simulated.
+void validate(const Scenario& scenario);
+
+/// The listed jobs; or else one for each stage that no other reads, one after another.
+std::vector<JobSpec> jobs_of(const Scenario& scenario);
+
+StageNames stage_names(const Scenario& scenario);
+
+/// Whether a `spark.*` key has an effect here. Others are accepted and ignored.
+bool is_modelled_setting(std::string_view key);
+
+/// The value in force for a modelled key, given or by default, in Spark's syntax.
+std::optional<std::string> effective_setting(const Conf& conf, std::string_view key);
+
+}  // namespace stagesim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stagesim/events.hpp"
+
+namespace stagesim {
+
+struct TaskCounts {
+    std::int64_t launched = 0;
+    std::int64_t succeeded = 0;
+    std::int64_t failed = 0;  ///< Neither killed nor resubmitted tasks count here.
+    std::int64_t killed = 0;
+    std::int64_t speculative = 0;
+};
+
+struct StageAttemptSummary {
+    NodeId stage = NodeId::none;
+    StageId stage_id = StageId::none;
+    std::int32_t attempt = 0;
+    JobId job = JobId::none;
+    std::int32_t partitions = 0;
+    Instant submitted;
+    std::optional<Instant> ended;
+    Reason failure = Reason::none;
+    std::int32_t missing = 0;  ///< Gaps left in its shuffle when it completed.
+    TaskCounts tasks;
+};
+
+struct JobSummary {
+    JobId job = JobId::none;  ///< None if it never ran.
+    std::int32_t entry = 0;   ///< Position in the scenario's `jobs`.
+    NodeId stage = NodeId::none;
+    Outcome outcome = Outcome::none;  ///< None if it never ran.
+    Reason reason = Reason::none;
+    Instant submitted;
+    std::optional<Instant> ended;
+    /// For a failed job: the events that led to it, from its end back to the fault.
+    std::vector<Record> causes;
+};
+
+/// What a run came to, computed from its events alone.
+struct Summary {
+    Outcome outcome = Outcome::none;
+    std::string hang_reason;
+    std::vector<Record> hang_causes;
+    Duration duration{};  ///< From the first job's submission to the last job's end, or the hang.
+    ClusterPolicy cluster = ClusterPolicy::none;
+    TaskCounts tasks;
+    std::int64_t fetch_failures = 0;  ///< Metadata fetch failures included.
+    std::int64_t executors_lost = 0;  ///< Not those released as idle or as recorded.
+    std::int64_t tracker_requests = 0;
+    double core_hours = 0;
+    double host_hours = 0;
+    Duration task_time{};
+    Duration wasted_task_time{};  ///< Of attempts that failed, lost a race or had to be redone.
+    std::vector<JobSummary> jobs;
+    std::vector<StageAttemptSummary> stage_attempts;
+    /// The position in the scenario of each fault that fired, ascending.
+    std::vector<std::int32_t> faults_fired;
+};
+
+}  // namespace stagesim

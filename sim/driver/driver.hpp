@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "driver/graph.hpp"
+#include "driver/inputs.hpp"
+#include "driver/scheduler_backend.hpp"
+#include "events/event_stream.hpp"
+#include "scenario/settings.hpp"
+
+namespace stagesim {
+
+/// Spark's scheduler as a state machine: inputs in, decisions out. It has no clock, random source
+/// or I/O; the caller sets the stream's time and cause before each input. Every input ends with
+/// the DAG scheduler's queue drained.
+class Driver {
+public:
+    /// All arguments must outlive the driver.
+    Driver(const Graph& graph, const Settings& settings, std::span<const PoolSpec> pools,
+           EventStream& events, SchedulerBackend& backend);
+    ~Driver();
+
+    // Inputs.
+
+    void submit_job(const JobRequest& request);
+    void cancel_job(JobId job);
+    /// Fails every active job, as the end of the application does.
+    void stop(Reason reason);
+
+    /// Only names the executor. The scheduler learns of it at its first offer.
+    void executor_added(ExecutorId executor, HostId host);
+    void executor_decommissioning(ExecutorId executor, bool whole_host);
+    void executor_lost(const ExecutorLoss& loss);
+    void worker_removed(HostId host);
+
+    void resource_offer(WorkerOffer offer);
+    void resource_offers(Offers& offers);
+
+    /// The task is no longer "launching". Ignored unless it is running.
+    void task_running(TaskId task);
+    /// The first half of a task's end: it stops running, so its cores can be offered. False if
+    /// the report is ignored because the executor was lost.
+    bool task_reported(TaskId task, TaskOutcome outcome);
+    /// The second half, for a report that was not ignored. Only offers come between the two.
+    void task_result(const TaskResult& result);
+
+    void map_output_migrated(ShuffleId shuffle, std::int32_t partition, TaskId writer,
+                             ExecutorId executor);
+    void timer_fired(TimerId timer);
+    void check_speculatable_tasks();
+
+    // Questions. All take constant time, unless they say otherwise.
+
+    /// After stop() or one of Spark's own crashes. Further inputs are ignored.
+    [[nodiscard]] bool stopped() const;
+    /// Whether some task set would take part in an offer.
+    [[nodiscard]] bool has_pending_tasks() const;
+    /// With no further input, offers after this instant all decide alike: every locality wait
+    /// and every exclusion has run out. Looks at each pending task set.
+    [[nodiscard]] std::optional<Instant> last_wait_expiry() const;
+    /// With no further input, no speculation check before this instant marks a task. Unset if
+    /// none ever will. Looks at each task set that has a running task.
+    [[nodiscard]] std::optional<Instant> next_speculation() const;
+    /// For the whole application.
+    [[nodiscard]] bool is_excluded(HostId host) const;
+
+    /// Per map partition, the executor that holds its output, or none. Empty if not registered.
+    [[nodiscard]] std::span<const ExecutorId> map_statuses(ShuffleId shuffle) const;
+    /// Changes whenever Spark drops the shuffle's serialised statuses: when a gap is filled or
+    /// an output is removed or migrated, but not when an output is overwritten.
+    [[nodiscard]] std::int64_t map_statuses_version(ShuffleId shuffle) const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,1 @@
+stagesim_component(events USES kernel io LINKS PkgConfig::libxxhash)

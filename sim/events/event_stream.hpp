@@ -1,0 +1,78 @@
+#pragma once
+
+#include <vector>
+
+#include "events/fingerprint.hpp"
+#include "stagesim/events.hpp"
+
+namespace stagesim {
+
+/// Numbers a run's events, stamps them with time and cause, hashes them and shows them to
+/// observers. A Record is built only for a type that someone watches.
+class EventStream {
+public:
+    void subscribe(Observer& observer);
+
+    [[nodiscard]] Instant now() const { return now_; }
+    void set_now(Instant now) { now_ = now; }
+
+    /// The event that those emitted next are put down to.
+    [[nodiscard]] EventId cause() const { return cause_; }
+    void set_cause(EventId cause) { cause_ = cause; }
+
+    template <class Type>
+    EventId emit(const Type& event) {
+        const EventId id{count_++};
+        fingerprint_.add(now_, cause_, event);
+        if (watched_[event_type<Type>]) publish(id, event);
+        return id;
+    }
+
+    /// Emits the event and makes it the cause of what follows.
+    template <class Type>
+    EventId emit_cause(const Type& event) {
+        return cause_ = emit(event);
+    }
+
+    /// Passes on an event that was read from a trace.
+    void replay(const Record& record);
+
+    [[nodiscard]] std::int64_t count() const { return count_; }
+    [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_.value(); }
+
+private:
+    struct Subscription {
+        Observer* observer;
+        EventTypes types;
+    };
+
+    template <class Type>
+    [[gnu::noinline]] void publish(EventId id, const Type& event) {
+        publish(Record{id, now_, cause_, Event{std::in_place_index<event_type<Type>>, event}});
+    }
+    void publish(const Record& record);
+
+    Instant now_;
+    EventId cause_ = EventId::none;
+    std::int64_t count_ = 0;
+    EventTypes watched_;
+    std::vector<Subscription> subscriptions_;
+    Fingerprint fingerprint_;
+};
+
+/// Changes the stream's cause until the end of the scope.
+class CauseScope {
+public:
+    CauseScope(EventStream& events, EventId cause) : events_(events), outer_(events.cause()) {
+        events.set_cause(cause);
+    }
+    CauseScope(const CauseScope&) = delete;
+    CauseScope& operator=(const CauseScope&) = delete;
+    ~CauseScope() { events_.set_cause(outer_); }
+
+private:
+    EventStream& events_;
+    EventId outer_;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,1 @@
+stagesim_component(io LINKS PkgConfig::libzstd)

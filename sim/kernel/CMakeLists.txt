@@ -1,0 +1,1 @@
+stagesim_component(kernel LINKS PkgConfig::libxxhash)

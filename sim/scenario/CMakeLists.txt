@@ -1,0 +1,1 @@
+stagesim_component(scenario USES kernel io events LINKS nlohmann_json::nlohmann_json)

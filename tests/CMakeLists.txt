@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+add_library(test_support STATIC support/main.cpp)
+stagesim_configure(test_support)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/sim)
+target_compile_definitions(test_support PUBLIC STAGESIM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# The library under test stays optimised; optimising the tests themselves only slows the build.
+target_compile_options(test_support PUBLIC -O0)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 fmt::fmt)
+
+# One Catch2 program from the current folder. It runs in the project's top folder.
+function(stagesim_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  stagesim_configure(test_${name})
+  target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+stagesim_add_subdirectories()

@@ -1,0 +1,1 @@
+stagesim_add_subdirectories()

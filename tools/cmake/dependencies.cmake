@@ -1,0 +1,10 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+foreach(module IN ITEMS liblz4 liblzf libxxhash libzip libzstd snappy zlib)
+  pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET ${module})
+endforeach()
