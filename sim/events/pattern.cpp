@@ -34,6 +34,7 @@ template <class Value>
 auto spell(const Value& value, const StageNames& stages) {
     if constexpr (is_list<Value>) {
         std::vector<decltype(spell(value[0], stages))> items;
+        items.reserve(value.size());
         for (const auto& item : value) items.push_back(spell(item, stages));
         return items;
     } else if constexpr (std::is_same_v<Value, bool> || std::is_same_v<Value, std::string>) {
