@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "stagesim/scenario.hpp"
 
@@ -22,12 +23,14 @@ public:
 
     static ScenarioDocument read(const std::filesystem::path& path);
 
-    /// Sets a scenario key ("cluster.cores", "faults.spot.every") or a `spark.*` key.
-    void set(std::string_view key, std::string_view value);
+    /// Sets a scenario key ("cluster.cores", "faults.spot.every") or a `spark.*` key; the value
+    /// `null` removes it. Errors name `option`, or else "--set KEY=VALUE" or "--conf KEY=VALUE".
+    void set(std::string_view key, std::string_view value, std::string_view option = {});
     void add_fault(std::string_view json);
     void apply_merge_patch(const std::filesystem::path& path);
-    /// Reads a spark-defaults.conf.
-    void apply_properties(const std::filesystem::path& path);
+    /// Reads a spark-defaults.conf. Returns the keys that it dropped for not starting with
+    /// "spark.".
+    std::vector<std::string> apply_properties(const std::filesystem::path& path);
 
     /// The valid scenario that the document now describes.
     [[nodiscard]] Scenario resolve() const;

@@ -162,6 +162,10 @@ StageNames stage_names(const Scenario& scenario);
 /// Whether a `spark.*` key has an effect here. Others are accepted and ignored.
 bool is_modelled_setting(std::string_view key);
 
+/// `; did you mean "spark.task.cpus"?` if a modelled key is close to `key` or has replaced it, else
+/// nothing.
+std::string setting_suggestion(std::string_view key);
+
 /// The value in force for a modelled key, given or by default, in Spark's syntax.
 std::optional<std::string> effective_setting(const Conf& conf, std::string_view key);
 

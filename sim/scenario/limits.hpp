@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+// What a scenario may hold. docs/scenario.md lists the same figures.
+namespace stagesim::limits {
+
+inline constexpr std::int32_t stages = 1'000'000;
+inline constexpr std::int32_t jobs = 1'000'000;
+inline constexpr std::int32_t pools = 10'000;
+inline constexpr std::int32_t faults = 10'000;
+inline constexpr std::int32_t partitions_per_stage = 10'000'000;
+inline constexpr std::int64_t partitions = 200'000'000;
+inline constexpr std::int32_t executors = 100'000;
+inline constexpr std::int32_t cores = 4096;
+inline constexpr std::int32_t threads = 10'000;
+inline constexpr std::int64_t bytes = (std::int64_t{1} << 62) - 1;
+inline constexpr double factor = 1e6;
+inline constexpr std::int32_t nesting = 64;
+inline constexpr std::int32_t json_values = 30'000'000;
+
+}  // namespace stagesim::limits

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "scenario/settings.hpp"
+
+namespace stagesim {
+
+/// The settings, with the keys that act only through others.
+struct SettingValues : Settings {
+    Duration network_timeout = std::chrono::seconds(120);
+    Duration locality_wait = std::chrono::seconds(3);
+    bool exclude_on_failure = false;
+    std::optional<Duration> legacy_exclusion_time;
+    std::int32_t worker_timeout_seconds = 60;
+    bool storage_decommission = false;
+    bool shuffle_block_decommission = true;
+};
+
+/// One modelled `spark.*` key. Its default is the member's initial value, or its parent's value.
+struct Setting {
+    /// The member's type is the key's: 32 bits make a number, and 64 a size.
+    using Member =
+        std::variant<bool*, std::int32_t*, std::optional<std::int32_t>*, double*, std::int64_t*,
+                     Duration*, std::optional<Duration>*, SchedulingMode*>;
+
+    std::string_view key;
+    Member (*member)(SettingValues&);
+    Duration unit{};  ///< Of a time without a suffix.
+    double min = 0;   ///< For a time, in `unit`.
+    double max = INT32_MAX;
+    std::string_view parent;
+    std::string_view alias;  ///< An older name, which counts if `key` is not given.
+};
+
+std::span<const Setting> setting_table();
+
+/// By key or alias. Null if it is not modelled.
+const Setting* find_setting(std::string_view key);
+
+}  // namespace stagesim

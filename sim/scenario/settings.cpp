@@ -1,0 +1,263 @@
+#include "scenario/settings.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "scenario/key_error.hpp"
+#include "scenario/setting_table.hpp"
+#include "scenario/units.hpp"
+#include "stagesim/text.hpp"
+
+namespace stagesim {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string spell(bool value) {
+    return value ? "true" : "false";
+}
+std::string spell(std::int32_t value) {
+    return std::to_string(value);
+}
+std::string spell(double value) {
+    return fmt::format("{}", value);
+}
+std::string spell(std::int64_t bytes) {
+    return exact_size(bytes);
+}
+std::string spell(Duration time) {
+    return time % 1s == 0s ? fmt::format("{}s", time / 1s) : fmt::format("{}ms", time / 1ms);
+}
+std::string spell(SchedulingMode mode) {
+    return mode == SchedulingMode::fair ? "FAIR" : "FIFO";
+}
+template <class Value>
+std::optional<std::string> spell(const std::optional<Value>& value) {
+    return value ? std::optional(spell(*value)) : std::nullopt;
+}
+
+std::optional<std::string> spell(const Setting& setting, SettingValues values) {
+    return std::visit([](const auto* value) -> std::optional<std::string> { return spell(*value); },
+                      setting.member(values));
+}
+
+/// Reads one setting's text as Spark does.
+struct ValueParser {
+    const Setting& setting;
+    std::string_view text;
+
+    void operator()(bool* value) const { *value = is_second_of("false", "true"); }
+    void operator()(SchedulingMode* mode) const {
+        *mode = is_second_of("FIFO", "FAIR") ? SchedulingMode::fair : SchedulingMode::fifo;
+    }
+    void operator()(std::int32_t* value) const {
+        *value = static_cast<std::int32_t>(number<std::int64_t>("a whole number"));
+    }
+    void operator()(double* value) const { *value = number<double>("a number"); }
+    void operator()(std::int64_t* bytes) const { *bytes = parse_spark_size(text); }
+    void operator()(Duration* time) const {
+        *time = parse_spark_time(text, setting.unit);
+        const Duration least = setting.unit * static_cast<std::int64_t>(setting.min);
+        if (*time < least) {
+            refuse("must be at least {}, and Spark reads {} as {}", spell(least), quote(text),
+                   spell(*time));
+        }
+    }
+    template <class Value>
+    void operator()(std::optional<Value>* value) const {
+        (*this)(&value->emplace());
+    }
+
+    [[nodiscard]] bool is_second_of(std::string_view first, std::string_view second) const {
+        const std::string word = lower_case(text);
+        if (word == lower_case(second)) return true;
+        if (word == lower_case(first)) return false;
+        refuse("must be {} or {}, not {}", second, first, quote(text));
+    }
+
+    template <class Number>
+    [[nodiscard]] Number number(std::string_view noun) const {
+        Number value{};
+        const char* end = text.data() + text.size();
+        const auto result = std::from_chars(text.data() + text.starts_with('+'), end, value);
+        const auto real = static_cast<double>(value);
+        const bool in_range = real >= setting.min && real <= setting.max;
+        if (result.ec != std::errc{} || result.ptr != end || !in_range) {
+            refuse("must be {} from {} to {}, not {}", noun, setting.min, setting.max, quote(text));
+        }
+        return value;
+    }
+};
+
+std::string referent(const Conf& conf, const std::string& key) {
+    if (key.find(':') != std::string::npos) {
+        refuse(
+            "refers to {}, outside the scenario, so the run could not be repeated; write the "
+            "value itself",
+            quote("${" + key + "}"));
+    }
+    if (const auto given = conf.find(key); given != conf.end()) return given->second;
+    if (const Setting* setting = find_setting(key)) {
+        if (!setting->parent.empty()) return fmt::format("${{{}}}", setting->parent);
+        if (const auto by_default = spell(*setting, {})) return *by_default;
+    }
+    refuse("refers to {}, which is not set", quote(key));
+}
+
+/// Replaces each `${other.key}` by that key's value.
+std::string expand(const Conf& conf, std::string text) {
+    constexpr int most_references = 32;
+    for (int count = 0; count <= most_references; ++count) {
+        const std::size_t open = text.find("${");
+        const std::size_t close = text.find('}', open);
+        if (close == std::string::npos) return text;
+        text.replace(open, close + 1 - open,
+                     referent(conf, text.substr(open + 2, close - open - 2)));
+    }
+    refuse("its references form a cycle, or are more than {}", most_references);
+}
+
+bool is_given(const Conf& conf, const Setting& setting) {
+    return conf.contains(setting.key) || (!setting.alias.empty() && conf.contains(setting.alias));
+}
+
+/// Hands a value on to the settings that default to it.
+void inherit(const Conf& conf, const Setting& parent, SettingValues& values) {
+    for (const Setting& child : setting_table()) {
+        if (child.parent != parent.key || is_given(conf, child)) continue;
+        std::visit([&]<class Value>(Value* to) { *to = *std::get<Value*>(parent.member(values)); },
+                   child.member(values));
+        inherit(conf, child, values);
+    }
+}
+
+void derive(const Conf& conf, SettingValues& values) {
+    values.stage_max_attempts =
+        std::max(values.stage_max_attempts, values.stage_max_consecutive_attempts);
+    values.rpc.worker_timeout =
+        std::min<Duration>(values.worker_timeout_seconds * 1s, max_duration);
+    values.decommission.migrate_shuffle_blocks =
+        values.storage_decommission && values.shuffle_block_decommission;
+    if (values.allocation.shuffle_tracking_timeout == max_duration) {
+        values.allocation.shuffle_tracking_timeout.reset();
+    }
+    if (const Duration legacy = values.legacy_exclusion_time.value_or(0s); legacy > 0s) {
+        if (!conf.contains("spark.excludeOnFailure.timeout")) values.exclusion.timeout = legacy;
+        values.exclusion.application |=
+            !conf.contains("spark.excludeOnFailure.enabled") &&
+            !conf.contains("spark.excludeOnFailure.application.enabled");
+    }
+}
+
+SettingValues read_values(const Conf& conf) {
+    SettingValues values;
+    for (const auto& entry : conf) {
+        const Setting* setting = find_setting(entry.first);
+        if (setting == nullptr) continue;
+        if (entry.first == setting->alias && conf.contains(setting->key)) continue;
+        within(entry.first, [&] {
+            const std::string text = expand(conf, entry.second);
+            std::visit(ValueParser{*setting, trim(text)}, setting->member(values));
+        });
+        inherit(conf, *setting, values);
+    }
+    derive(conf, values);
+    return values;
+}
+
+/// Spark's rules about two settings at once.
+class CrossCheck {
+public:
+    CrossCheck(const Conf& conf, const SettingValues& values) : conf_(conf), values_(values) {}
+
+    void run() const {
+        const RpcSettings& rpc = values_.rpc;
+        constexpr std::string_view heartbeat = "spark.executor.heartbeatInterval";
+        constexpr std::string_view expiry = "spark.storage.blockManagerHeartbeatTimeoutMs";
+        if (rpc.heartbeat_interval >= values_.network_timeout) {
+            conflict(heartbeat, "less than", "spark.network.timeout");
+        }
+        if (rpc.heartbeat_interval > rpc.heartbeat_timeout) conflict(heartbeat, "at most", expiry);
+        if (rpc.timeout_interval > rpc.heartbeat_timeout) {
+            conflict("spark.network.timeoutInterval", "at most", expiry);
+        }
+        if (values_.exclusion.application &&
+            values_.exclusion.task_attempts_per_node >= values_.task_max_failures) {
+            conflict("spark.excludeOnFailure.task.maxTaskAttemptsPerNode", "less than",
+                     "spark.task.maxFailures");
+        }
+        if (values_.allocation.enabled) check_allocation();
+    }
+
+private:
+    void check_allocation() const {
+        const AllocationSettings& allocation = values_.allocation;
+        constexpr std::string_view most = "spark.dynamicAllocation.maxExecutors";
+        if (allocation.max_executors == 0) refuse_key(most, "must be at least 1");
+        if (allocation.min_executors > allocation.max_executors) {
+            conflict("spark.dynamicAllocation.minExecutors", "at most", most);
+        }
+        if (allocation.ratio == 0) {
+            refuse_key("spark.dynamicAllocation.executorAllocationRatio", "must be above 0");
+        }
+        const bool migrates = values_.decommission.enabled && values_.shuffle_block_decommission;
+        if (!allocation.shuffle_tracking && !values_.shuffle.service && !migrates) {
+            refuse_key("spark.dynamicAllocation.shuffleTracking.enabled",
+                       "without shuffle tracking, dynamic allocation needs "
+                       "spark.shuffle.service.enabled or spark.decommission.enabled");
+        }
+    }
+
+    /// The key that the user wrote, if the value of `key` comes from another.
+    [[nodiscard]] std::string_view source_of(std::string_view key) const {
+        const Setting& setting = *find_setting(key);
+        if (conf_.contains(key)) return key;
+        if (is_given(conf_, setting)) return setting.alias;
+        return setting.parent.empty() ? key : setting.parent;
+    }
+
+    [[noreturn]] void conflict(std::string_view left, std::string_view relation,
+                               std::string_view right) const {
+        right = source_of(right);
+        refuse_key(conf_.contains(left) ? left : right, "Spark requires {} ({}) to be {} {} ({})",
+                   left, *spell(*find_setting(left), values_), relation, right,
+                   *spell(*find_setting(right), values_));
+    }
+
+    const Conf& conf_;
+    const SettingValues& values_;
+};
+
+}  // namespace
+
+Settings read_settings(const Conf& conf) {
+    const SettingValues values = read_values(conf);
+    CrossCheck(conf, values).run();
+    return values;
+}
+
+bool is_modelled_setting(std::string_view key) {
+    return find_setting(key) != nullptr;
+}
+
+std::optional<std::string> effective_setting(const Conf& conf, std::string_view key) {
+    const Setting* setting = find_setting(key);
+    return setting != nullptr ? spell(*setting, read_values(conf)) : std::nullopt;
+}
+
+std::string setting_suggestion(std::string_view key) {
+    // Spark 4 ignores the names that exclusion had before 3.1.
+    std::string renamed(key);
+    for (const auto& [old_word, new_word] :
+         {std::pair<std::string_view, std::string_view>{"blacklist", "excludeOnFailure"},
+          {"Blacklisted", "Excluded"},
+          {"Blacklist", "ExcludeOnFailure"}}) {
+        const std::size_t at = renamed.find(old_word);
+        if (at != std::string::npos) renamed.replace(at, old_word.size(), new_word);
+    }
+    std::vector<std::string_view> keys;
+    for (const Setting& setting : setting_table()) keys.push_back(setting.key);
+    return suggestion(renamed, keys);
+}
+
+}  // namespace stagesim
