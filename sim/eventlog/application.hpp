@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stagesim/scenario.hpp"
+
+// What an event log says about an application, as it says it. Its size follows the number of tasks.
+namespace stagesim::eventlog {
+
+/// Milliseconds: since the epoch for a moment, or a length of time.
+using Millis = std::int64_t;
+
+enum class TaskEnd : std::uint8_t {
+    unfinished,  ///< It starts, and the log has no end for it.
+    success,
+    exception,
+    result_lost,
+    fetch_failed,
+    executor_lost,
+    killed,
+};
+
+struct LoggedTask {
+    Millis launch = 0;
+    std::int64_t bytes_read = 0;
+    std::int64_t shuffle_bytes_written = 0;
+    std::int32_t elapsed = 0;  ///< From launch to finish, as the driver saw it.
+    std::int32_t deserialize_time = 0;
+    std::int32_t run_time = 0;
+    std::int32_t fetch_wait = 0;
+    std::int32_t index = 0;       ///< Position in its stage attempt.
+    std::int32_t partition = -1;  ///< Logged from Spark 3.3 on.
+    std::int32_t executor = 0;    ///< Position in Application::executors.
+    std::int32_t blamed = -1;     ///< The executor that a fetch failure names.
+    TaskEnd end = TaskEnd::unfinished;
+    Locality locality = Locality::none;
+    bool speculative = false;
+    bool has_metrics = false;
+
+    [[nodiscard]] Millis finish() const { return launch + elapsed; }
+};
+
+struct LoggedAttempt {
+    std::int32_t task_count = 0;
+    std::optional<Millis> submitted;
+    std::optional<Millis> completed;
+    bool failed = false;
+    std::vector<LoggedTask> tasks;
+};
+
+struct LoggedStage {
+    std::string call_site;  ///< Kept only for a stage that is submitted or ends a job.
+    std::int32_t task_count = 0;
+    std::int32_t rdd_partitions = 0;
+    std::uint64_t rdds = 0;  ///< A hash of its set of RDD ids; 0 if none is listed.
+    std::optional<std::vector<std::int32_t>> parents;  ///< Logged from Spark 1.4 on.
+    bool writes_shuffle = false;
+    bool indeterminate = false;
+    bool cached = false;
+    bool barrier = false;
+    bool custom_resources = false;
+    std::map<std::int32_t, LoggedAttempt> attempts;  ///< Empty if it was never submitted.
+};
+
+struct LoggedJob {
+    bool started = false;
+    bool ended = false;
+    bool failed = false;
+    std::optional<Millis> submitted;
+    std::optional<Millis> completed;
+    std::vector<std::int32_t> stages;
+    std::string pool;
+};
+
+enum class Removal : std::uint8_t { asked_for, heartbeat_timeout, other };
+
+struct LoggedExecutor {
+    std::string id;
+    std::string host;
+    std::int32_t cores = 0;
+    std::optional<Millis> added;
+    std::optional<Millis> removed;
+    Removal removal = Removal::other;
+    bool outputs_resubmitted = false;
+};
+
+struct Application {
+    std::string name;
+    std::string spark_version;
+    Conf properties;  ///< May hold secrets: only modelled settings may leave the importer.
+    std::map<std::int32_t, LoggedJob> jobs;
+    std::map<std::int32_t, LoggedStage> stages;
+    std::vector<LoggedExecutor> executors;
+    std::int64_t resubmitted_tasks = 0;
+    std::int64_t unknown_events = 0;
+    bool ended = false;
+    bool torn = false;           ///< It stops in the middle of a line or a compressed block.
+    bool starts_midway = false;  ///< Earlier parts were compacted, or are elsewhere.
+};
+
+}  // namespace stagesim::eventlog
