@@ -9,6 +9,7 @@ endif()
 option(STAGESIM_TOOLS "Build the command-line programs" ${PROJECT_IS_TOP_LEVEL})
 option(STAGESIM_TESTS "Build the tests" OFF)
 option(STAGESIM_WERROR "Treat compiler warnings as errors" OFF)
+option(STAGESIM_UNITY "Compile the hot folders as one translation unit each" ON)
 set(STAGESIM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 include(GNUInstallDirs)

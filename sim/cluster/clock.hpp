@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "events/event_stream.hpp"
+#include "kernel/event_queue.hpp"
+
+namespace stagesim {
+
+using Alarm = Ticket;
+
+enum class AlarmKind : std::uint8_t {
+    work,
+    /// Recurs for ever, so it alone does not keep a run alive.
+    background,
+    /// A message's arrival. These still ring for a moment after the last job has ended.
+    delivery,
+};
+
+/// Calls methods of the cluster's parts at simulated instants. Each call is one step of the run,
+/// and inherits the cause that was current when its alarm was set. Nothing is allocated.
+class Clock {
+public:
+    explicit Clock(EventStream& events) : events_(events) {}
+
+    [[nodiscard]] Instant now() const { return events_.now(); }
+
+    template <auto Method, class Part, class Argument = std::nullptr_t>
+    Alarm at(Instant time, Part* part, Argument argument = {}, AlarmKind kind = AlarmKind::work) {
+        static_assert(std::is_trivially_copyable_v<Argument>);
+        constexpr std::size_t size = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression)
+        static_assert(size <= sizeof(Call::argument));
+        Call call{.part = part, .cause = events_.cause(), .kind = kind};
+        std::memcpy(&call.argument, &argument, size);
+        call.invoke = [](void* target, [[maybe_unused]] std::uint64_t bits) {
+            if constexpr (std::is_null_pointer_v<Argument>) {
+                (static_cast<Part*>(target)->*Method)();
+            } else {
+                Argument value;
+                std::memcpy(static_cast<void*>(&value), &bits, size);
+                (static_cast<Part*>(target)->*Method)(value);
+            }
+        };
+        awaited_ += kind != AlarmKind::background ? 1 : 0;
+        return queue_.push(std::min(time, beyond_the_end), call);
+    }
+
+    template <auto Method, class Part, class Argument = std::nullptr_t>
+    Alarm after(Duration delay, Part* part, Argument argument = {},
+                AlarmKind kind = AlarmKind::work) {
+        return at<Method>(now() + delay, part, argument, kind);
+    }
+
+    /// Once the steps that are already due at this instant are over.
+    template <auto Method, class Part, class Argument = std::nullptr_t>
+    Alarm soon(Part* part, Argument argument = {}) {
+        return at<Method>(now(), part, argument);
+    }
+
+    [[nodiscard]] bool is_set(Alarm alarm) const { return queue_.find(alarm) != nullptr; }
+
+    /// Does nothing if the alarm has rung.
+    void cancel(Alarm alarm) {
+        const Call* call = queue_.find(alarm);
+        if (call == nullptr) return;
+        awaited_ -= call->kind != AlarmKind::background ? 1 : 0;
+        queue_.cancel(alarm);
+    }
+
+    [[nodiscard]] bool has_work() const { return awaited_ > 0; }
+
+    /// Rings the next alarm. False, and the run is over, if that lies after `horizon`.
+    bool step(Instant horizon, bool deliveries_only = false) {
+        const auto [time, call] = queue_.pop();
+        awaited_ -= call.kind != AlarmKind::background ? 1 : 0;
+        if (time > horizon) return false;
+        if (deliveries_only && call.kind != AlarmKind::delivery) return true;
+        events_.set_now(time);
+        events_.set_cause(call.cause);
+        call.invoke(call.part, call.argument);
+        return true;
+    }
+
+    /// Later times are all alike, since no run gets there.
+    static constexpr Instant beyond_the_end{2 * max_duration};
+
+private:
+    struct Call {
+        void (*invoke)(void*, std::uint64_t) = nullptr;
+        void* part = nullptr;
+        std::uint64_t argument = 0;
+        EventId cause = EventId::none;
+        AlarmKind kind = AlarmKind::work;
+    };
+
+    EventStream& events_;
+    EventQueue<Call> queue_;
+    std::int64_t awaited_ = 0;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cluster/executor/running_task.hpp"
+#include "kernel/recycler.hpp"
+
+namespace stagesim {
+
+struct Cluster;
+
+/// Takes each task through its phases: warm up, locate its inputs, fetch them, compute, report.
+class TaskRunner {
+public:
+    explicit TaskRunner(Cluster& cluster) : cluster_(cluster) {}
+
+    void launch(const Message& message, const TaskDescription& description);
+    void kill(ExecutorId executor, TaskId task);
+
+    /// Goes on to the next input whose map statuses the task lacks, or else to the fetch.
+    void locate_inputs(RunningTask& task);
+    void compute(RunningTask& task);
+    /// Ends the task now, because of the stream's current cause.
+    void fail(RunningTask& task, const TaskResult& result);
+    /// Looks at the task again at that instant.
+    void wake_at(RunningTask& task, Instant due);
+
+    void pause(ExecutorId executor);
+    void resume(ExecutorId executor);
+    /// The process has died; its tasks report nothing.
+    void abandon_all(ExecutorId executor);
+
+private:
+    void wake(RunningTask* task);
+    void finish(RunningTask& task);
+    void report(RunningTask& task, const TaskReport& report);
+    void retire(RunningTask& task);
+
+    Cluster& cluster_;
+    Recycler<RunningTask> tasks_;
+};
+
+}  // namespace stagesim

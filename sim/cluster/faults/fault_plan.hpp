@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "stagesim/scenario.hpp"
+
+namespace stagesim {
+
+/// A fault's position in the scenario.
+using FaultIndex = std::int32_t;
+
+/// Rules lie in wait for tasks or messages once they are triggered. The other kinds act at once.
+bool is_rule(FaultKind kind);
+
+struct PlannedFault {
+    const Fault* spec = nullptr;
+    std::uint64_t key = 0;  ///< For its draws.
+    /// Its `when`; or, if it has no trigger, the first event that gives it a target.
+    std::optional<EventMatcher> trigger;
+    std::optional<EventMatcher> message_filter;
+};
+
+/// A scenario's faults, compiled and indexed.
+struct FaultPlan {
+    struct TaskRule {
+        NodeId stage;            ///< None: any.
+        std::int32_t partition;  ///< -1: any.
+        FaultIndex fault;
+        auto operator<=>(const TaskRule&) const = default;
+    };
+
+    explicit FaultPlan(const Scenario& scenario);
+
+    [[nodiscard]] std::span<const TaskRule> task_rules_for(NodeId stage,
+                                                           std::int32_t partition) const;
+
+    std::vector<PlannedFault> all;
+    std::vector<FaultIndex> message_rules;
+    std::vector<TaskRule> task_rules;  ///< Sorted. Includes faults that each task start draws for.
+    bool watches_tasks = false;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,57 @@
+#include "cluster/model.hpp"
+
+#include <algorithm>
+
+#include "cluster/run.hpp"
+#include "stagesim/random.hpp"
+
+namespace stagesim {
+namespace {
+
+/// Compressed, a status costs about 8 bytes, and 0.45 more per reducer while it lists each size.
+std::vector<std::int64_t> reply_sizes(const Graph& graph, const ShuffleSettings& settings) {
+    std::vector<std::int64_t> sizes(graph.shuffle_count());
+    for (std::size_t i = 0; i < graph.node_count(); ++i) {
+        const Node& reader = graph[id_at<NodeId>(i)];
+        for (const NodeId parent : reader.parents) {
+            const Node& writer = graph[parent];
+            const bool lists_sizes =
+                !writer.output_bytes.empty() &&
+                reader.partitions <= settings.min_partitions_to_highly_compress;
+            const std::int64_t each =
+                8 + (lists_sizes ? reader.partitions * std::int64_t{45} / 100 : 0);
+            std::int64_t& size = sizes[index_of(writer.shuffle)];
+            size = std::max(size, each * writer.partitions);
+        }
+    }
+    return sizes;
+}
+
+/// A task takes about five steps when all goes well.
+std::int64_t step_limit(const Model& model) {
+    std::int64_t tasks = 0;
+    for (const StageSpec& stage : model.scenario.stages) tasks += stage.partitions;
+    for (const JobSpec& job : model.jobs) tasks += model.stage(job.stage).partitions;
+    return 5'000'000 + 100 * tasks + 10'000 * std::ssize(model.cluster.executors);
+}
+
+}  // namespace
+
+Model::Model(const Scenario& source)
+    : scenario(source),
+      settings(read_settings(source.conf)),
+      cluster(plan_cluster(source, settings)),
+      jobs(jobs_of(source)),
+      graph(source.stages, jobs),
+      faults(source),
+      statuses_bytes(reply_sizes(graph, settings.shuffle)),
+      max_steps(step_limit(*this)) {
+    stage_keys.reserve(source.stages.size());
+    for (const StageSpec& spec : source.stages) stage_keys.push_back(Random::key(spec.name));
+}
+
+std::shared_ptr<const Model> prepare_model(const Scenario& scenario) {
+    return std::make_shared<Model>(scenario);
+}
+
+}  // namespace stagesim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <variant>
+
+#include "cluster/shuffle/map_statuses.hpp"
+#include "driver/inputs.hpp"
+
+namespace stagesim {
+
+/// What a LaunchTask carries beyond what traces show of it.
+struct TaskDescription {
+    StageId stage_id = StageId::none;
+    std::int32_t stage_attempt = 0;
+    std::int32_t attempt = 0;
+    std::int32_t epoch = 0;
+    bool writes_shuffle = false;
+};
+
+/// What a task's last StatusUpdate carries.
+struct TaskReport {
+    TaskResult result;
+    EventId failure = EventId::none;  ///< The event that made the task fail.
+};
+
+struct OpenAsk;
+
+/// Ties a request, and then its reply, to the executor that waits for it.
+struct AskRef {
+    OpenAsk* ask = nullptr;
+    MessageId request = MessageId::none;
+};
+
+struct Envelope {
+    Message message;
+    std::variant<std::monostate, TaskDescription, TaskReport> body;
+    MapStatuses::Shared statuses;
+    AskRef ask;
+    EventId sent = EventId::none;
+};
+
+/// Every message runs between the driver and one executor.
+inline ExecutorId executor_end(const Message& message) {
+    return message.from == ExecutorId::driver ? message.to : message.from;
+}
+
+inline Message to_driver(MessageKind kind, ExecutorId from) {
+    return {.message = kind, .from = from, .to = ExecutorId::driver};
+}
+
+inline Message to_executor(MessageKind kind, ExecutorId to) {
+    return {.message = kind, .from = ExecutorId::driver, .to = to};
+}
+
+}  // namespace stagesim

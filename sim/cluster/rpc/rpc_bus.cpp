@@ -1,0 +1,218 @@
+#include "cluster/rpc/rpc_bus.hpp"
+
+#include "cluster/cluster.hpp"
+#include "kernel/arithmetic.hpp"
+
+namespace stagesim {
+namespace {
+
+/// TCP doubles its wait after each loss, and Linux tries 15 times.
+Duration retransmission_delay(Random random, const NetworkSpec& network) {
+    constexpr int max_retransmissions = 15;
+    constexpr Duration longest_wait = std::chrono::seconds(120);
+    Duration total{};
+    Duration wait = network.retransmit_after;
+    for (int i = 0; i < max_retransmissions && random.chance(network.packet_loss); ++i) {
+        total += wait;
+        wait = std::min(2 * wait, longest_wait);
+    }
+    return total;
+}
+
+}  // namespace
+
+RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster) {
+    const NetworkSpec& network = cluster.model.scenario.network;
+    const auto* constant = std::get_if<Duration>(&network.latency);
+    if (constant != nullptr && network.packet_loss == 0 &&
+        cluster.model.faults.message_rules.empty()) {
+        fixed_latency_ = *constant;
+    }
+}
+
+void RpcBus::ask(const Message& request, Duration time_out) {
+    Envelope& envelope = open_envelope(request);
+    OpenAsk& ask = asks_.take();
+    ask.request = envelope.message;
+    envelope.ask = {&ask, ask.request.id};
+    const EventId sent{cluster_.events.count()};
+    const std::size_t dropped_before = dropped_.size();
+    transmit(envelope, 0);
+    const CauseScope cause(cluster_.events,
+                           dropped_.size() > dropped_before ? dropped_.back().event : sent);
+    ask.time_out = cluster_.clock.after<&RpcBus::time_out>(time_out, this, &ask);
+}
+
+void RpcBus::reply(AskRef ask, const Message& message, MapStatuses::Shared statuses,
+                   std::int64_t bytes) {
+    Envelope& envelope = open_envelope(message);
+    envelope.ask = ask;
+    envelope.statuses = std::move(statuses);
+    transmit(envelope, bytes);
+}
+
+void RpcBus::set_stalled(ExecutorId executor, bool stalled) {
+    if (std::exchange(connections_[executor].stalled, stalled) == stalled) return;
+    if (stalled) return cluster_.heartbeats.watch(executor);
+    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, up});
+    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, down});
+}
+
+void RpcBus::thaw(ExecutorId executor) {
+    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, down});
+    for (const AskRef& overdue : std::exchange(backlogs_.make(executor).overdue, {})) {
+        if (overdue.ask->request.id != overdue.request) continue;
+        overdue.ask->time_out =
+            cluster_.clock.after<&RpcBus::time_out>(Duration{1}, this, overdue.ask);
+    }
+}
+
+void RpcBus::close(ExecutorId executor) {
+    Connection& connection = connections_[executor];
+    connection.reset |= connection.stalled;
+    if (!backlogs_.holds(executor)) return;
+    for (const std::int32_t direction : {up, down}) {
+        connection.directions[direction].held_count = 0;
+        for (Envelope* envelope : std::exchange(backlogs_[executor].held[direction], {})) {
+            connection.reset = connection.reset || direction == up;  // Keep the order: no gaps.
+            drop(*envelope, DropReason::connection_closed);
+        }
+    }
+}
+
+bool RpcBus::is_backed_up(ExecutorId executor, Duration patience) const {
+    const Connection& connection = connections_[executor];
+    const auto is_late = [&](const Direction& direction) {
+        return direction.held_count > 0 || direction.last_arrival > cluster_.now() + patience;
+    };
+    return connection.stalled || std::ranges::any_of(connection.directions, is_late);
+}
+
+RpcBus::Lane RpcBus::lane_of(const Message& message) {
+    return {executor_end(message), message.from == ExecutorId::driver ? down : up};
+}
+
+Envelope& RpcBus::open_envelope(const Message& message) {
+    Envelope& envelope = envelopes_.take();
+    envelope.message = message;
+    envelope.message.id = MessageId{sent_++};
+    envelope.ask = {};
+    return envelope;
+}
+
+void RpcBus::transmit(Envelope& envelope, std::int64_t bytes) {
+    envelope.sent = cluster_.events.emit(MessageSent{envelope.message});
+    const CauseScope cause(cluster_.events, envelope.sent);
+    const Lane lane = lane_of(envelope.message);
+    Direction& direction = connections_[lane.executor].directions[lane.direction];
+    const std::uint32_t index = direction.sent++;
+    const std::optional<Duration> travel =
+        fixed_latency_ ? fixed_latency_ : travel_time(envelope, index);
+    if (!travel) return;
+
+    Instant arrival = std::max(direction.last_arrival, cluster_.now() + *travel);
+    if (bytes > 0) arrival += transfer_time(bytes, cluster_.model.scenario.network.bandwidth);
+    direction.last_arrival = std::min(arrival, Clock::beyond_the_end);
+    ++in_flight_;
+    cluster_.clock.at<&RpcBus::arrive>(arrival, this, &envelope, AlarmKind::delivery);
+    // Heartbeats share the connection, so they are held up too.
+    if (arrival - cluster_.now() > cluster_.settings.rpc.heartbeat_interval) [[unlikely]] {
+        cluster_.heartbeats.watch(lane.executor);
+    }
+}
+
+std::optional<Duration> RpcBus::travel_time(Envelope& envelope, std::uint32_t index) {
+    const NetworkSpec& network = cluster_.model.scenario.network;
+    const Lane lane = lane_of(envelope.message);
+    const std::uint64_t key = (index_of(lane.executor) * 2 + lane.direction) << 32 | index;
+    Duration travel = Random(cluster_.seed, Purpose::latency, key).draw(network.latency);
+    if (network.packet_loss > 0) {
+        travel += retransmission_delay(Random(cluster_.seed, Purpose::packet_loss, key), network);
+    }
+    if (cluster_.model.faults.message_rules.empty()) return travel;
+    if (const std::optional<Duration> delay = cluster_.rules.judge(envelope.message, key)) {
+        return travel + *delay;
+    }
+    dropped_.push_back({envelope.message, cluster_.now(), EventId::none});
+    dropped_.back().event = drop(envelope, DropReason::fault);
+    return std::nullopt;
+}
+
+void RpcBus::arrive(Envelope* envelope) {
+    --in_flight_;
+    const Lane lane = lane_of(envelope->message);
+    Connection& connection = connections_[lane.executor];
+    if (connection.reset || (lane.direction == down && !cluster_.executors[lane.executor].alive)) {
+        cluster_.events.set_cause(cluster_.executors[lane.executor].trouble);
+        drop(*envelope, DropReason::connection_closed);
+        return;
+    }
+    Direction& direction = connection.directions[lane.direction];
+    if (direction.held_count == 0 && !is_blocked(lane)) [[likely]]
+        return deliver(*envelope);
+    ++direction.held_count;
+    backlogs_.make(lane.executor).held[lane.direction].push_back(envelope);
+}
+
+bool RpcBus::is_blocked(Lane lane) const {
+    return connections_[lane.executor].stalled ||
+           (lane.direction == down && cluster_.executors[lane.executor].is_frozen());
+}
+
+/// One message a step, like any other arrival.
+void RpcBus::release_held(Lane lane) {
+    Direction& direction = connections_[lane.executor].directions[lane.direction];
+    if (direction.held_count == 0 || is_blocked(lane)) return;
+    std::list<Envelope*>& held = backlogs_[lane.executor].held[lane.direction];
+    Envelope& envelope = *held.front();
+    held.pop_front();
+    if (--direction.held_count > 0) cluster_.clock.soon<&RpcBus::release_held>(this, lane);
+    cluster_.events.set_cause(envelope.sent);
+    deliver(envelope);
+}
+
+void RpcBus::deliver(Envelope& envelope) {
+    cluster_.events.emit_cause(MessageDelivered{envelope.message});
+    const bool is_reply =
+        envelope.ask.ask != nullptr && envelope.message.from == ExecutorId::driver;
+    if (!is_reply || settle(envelope.ask)) cluster_.route(envelope);
+    discard(envelope);
+}
+
+EventId RpcBus::drop(Envelope& envelope, DropReason reason) {
+    const EventId event = cluster_.events.emit(MessageDropped{envelope.message, reason});
+    discard(envelope);
+    return event;
+}
+
+void RpcBus::discard(Envelope& envelope) {
+    envelope.statuses.reset();
+    envelopes_.give_back(envelope);
+}
+
+/// Ends an ask. False if it was over already.
+bool RpcBus::settle(AskRef ask) {
+    if (ask.ask->request.id != ask.request) return false;
+    cluster_.clock.cancel(ask.ask->time_out);
+    ask.ask->request.id = MessageId::none;
+    asks_.give_back(*ask.ask);
+    return true;
+}
+
+void RpcBus::time_out(OpenAsk* ask) {
+    const Message request = ask->request;
+    const Executor& asker = cluster_.executors[request.from];
+    if (asker.alive && asker.is_frozen()) {
+        return backlogs_.make(request.from).overdue.push_back({ask, request.id});
+    }
+    settle({ask, request.id});
+    if (!asker.alive) return;
+    if (is_backed_up(request.from, Duration{})) {
+        cluster_.events.set_cause(cluster_.heartbeats.trouble(request.from));
+    }
+    cluster_.events.emit_cause(
+        AskTimedOut{.id = request.id, .message = request.message, .executor = request.from});
+    cluster_.route_time_out(request);
+}
+
+}  // namespace stagesim

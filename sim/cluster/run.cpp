@@ -1,0 +1,65 @@
+#include "cluster/run.hpp"
+
+#include <fmt/core.h>
+
+#include "cluster/cluster.hpp"
+#include "cluster/hang.hpp"
+#include "stagesim/text.hpp"
+
+namespace stagesim {
+namespace {
+
+constexpr std::int32_t max_executors_started = 1'000'000;
+/// How long after the last job the messages in flight, such as kills, may still arrive.
+constexpr Duration shutdown_grace = std::chrono::seconds(1);
+
+Hang at_limit(std::string_view limit) {
+    return {fmt::format("the run was still busy at its limit of {}, and was stopped", limit)};
+}
+
+/// Steps until the last job has ended, or says why that will not happen.
+std::optional<Hang> run_jobs(Cluster& cluster) {
+    for (std::int64_t steps = 0;; ++steps) {
+        cluster.faults.after_step();
+        if (cluster.jobs.all_done()) return std::nullopt;
+        cluster.ticks.after_step();
+        if (!cluster.clock.has_work()) return diagnose_hang(cluster);
+        if (steps == cluster.model.max_steps) return at_limit(count_of(steps, "step"));
+        if (cluster.executors.started() > max_executors_started) {
+            return at_limit(count_of(max_executors_started, "executor"));
+        }
+        if (!cluster.clock.step(Instant{max_duration})) return at_limit("ten simulated years");
+    }
+}
+
+void shut_down(Cluster& cluster) {
+    cluster.backend.stop_offering();
+    const Instant horizon = cluster.now() + shutdown_grace;
+    while (cluster.bus.in_flight() > 0 && cluster.clock.step(horizon, true)) {
+    }
+}
+
+}  // namespace
+
+void run_model(const Model& model, std::uint64_t seed, EventStream& events) {
+    Cluster cluster(model, seed, events);
+    events.emit(RunStarted{.cluster = model.cluster.policy,
+                           .executors = static_cast<std::int32_t>(model.cluster.executors.size()),
+                           .cores = model.cluster.cores,
+                           .task_cpus = model.settings.task_cpus});
+    cluster.jobs.start();
+    cluster.faults.start();
+    cluster.manager.start();
+
+    if (const std::optional<Hang> hang = run_jobs(cluster)) {
+        events.set_cause(hang->cause);
+        events.emit(RunEnded{.outcome = Outcome::hung, .reason = hang->reason});
+        return;
+    }
+    shut_down(cluster);
+    events.set_cause(EventId::none);
+    events.emit(
+        RunEnded{.outcome = cluster.jobs.any_failed() ? Outcome::failed : Outcome::succeeded});
+}
+
+}  // namespace stagesim
