@@ -12,6 +12,9 @@
 // A scenario as plain values. docs/scenario.md describes each key.
 namespace stagesim {
 
+/// `spark.*` keys and their values, in Spark's syntax.
+using Conf = std::map<std::string, std::string, std::less<>>;
+
 /// A host, or one executor on it. Neither need exist.
 struct Place {
     HostId host = HostId::none;
@@ -21,6 +24,7 @@ struct Place {
 
 struct StageSpec {
     std::string name;
+    std::string description;
     std::int32_t partitions = 1;
     Distribution duration = Duration{std::chrono::milliseconds(100)};
     std::vector<NodeId> parents;
@@ -47,6 +51,7 @@ struct JobSpec {
     std::optional<std::int32_t> with;
     Duration delay{};
     bool even_after_failure = false;
+    bool unfinished = false;  ///< It runs, but its end does not count toward the run's duration.
     bool operator==(const JobSpec&) const = default;
 };
 
@@ -81,7 +86,10 @@ struct ClusterSpec {
     OfferOrder offer_order = OfferOrder::shuffled;
     std::optional<double> price_per_host_hour;
     Duration warm_up{};  ///< Paid once by each executor, at its first task.
+    /// Task slots per host at which the warm-ups were measured.
+    std::optional<std::int32_t> warm_up_slots;
     std::vector<PlannedExecutor> recorded;
+    Conf recorded_with;  ///< The allocation settings under which `recorded` holds.
     bool operator==(const ClusterSpec&) const = default;
 };
 
@@ -131,9 +139,6 @@ struct Expectation {
     std::vector<EventPattern> never;
     bool operator==(const Expectation&) const = default;
 };
-
-/// `spark.*` keys and their values, in Spark's syntax.
-using Conf = std::map<std::string, std::string, std::less<>>;
 
 struct Scenario {
     std::string name;

@@ -12,6 +12,7 @@ inline constexpr std::int32_t faults = 10'000;
 inline constexpr std::int32_t partitions_per_stage = 10'000'000;
 inline constexpr std::int64_t partitions = 200'000'000;
 inline constexpr std::int32_t executors = 100'000;
+inline constexpr std::int32_t id = 999'999;  ///< Of an executor or a host that is named.
 inline constexpr std::int32_t cores = 4096;
 inline constexpr std::int32_t threads = 10'000;
 inline constexpr std::int64_t bytes = (std::int64_t{1} << 62) - 1;

@@ -245,8 +245,7 @@ std::optional<std::string> effective_setting(const Conf& conf, std::string_view 
     return setting != nullptr ? spell(*setting, read_values(conf)) : std::nullopt;
 }
 
-std::string setting_suggestion(std::string_view key) {
-    // Spark 4 ignores the names that exclusion had before 3.1.
+std::string current_setting_name(std::string_view key) {
     std::string renamed(key);
     for (const auto& [old_word, new_word] :
          {std::pair<std::string_view, std::string_view>{"blacklist", "excludeOnFailure"},
@@ -255,9 +254,13 @@ std::string setting_suggestion(std::string_view key) {
         const std::size_t at = renamed.find(old_word);
         if (at != std::string::npos) renamed.replace(at, old_word.size(), new_word);
     }
+    return renamed;
+}
+
+std::string setting_suggestion(std::string_view key) {
     std::vector<std::string_view> keys;
     for (const Setting& setting : setting_table()) keys.push_back(setting.key);
-    return suggestion(renamed, keys);
+    return suggestion(current_setting_name(key), keys);
 }
 
 }  // namespace stagesim

@@ -115,4 +115,8 @@ struct Settings {
 /// (heartbeats, sweeps, revives, speculation checks, migration scans) must be positive.
 Settings read_settings(const Conf& conf);
 
+/// The key as Spark has spelt it since 3.1, when "blacklist" became "excludeOnFailure". Spark 4
+/// ignores the old names.
+std::string current_setting_name(std::string_view key);
+
 }  // namespace stagesim

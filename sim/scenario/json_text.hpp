@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "scenario/key_error.hpp"
+
+namespace stagesim {
+
+using Json = nlohmann::json;
+
+/// Throws Error, naming `source`, if the text is UTF-16 or binary.
+std::string_view without_bom(std::string_view text, std::string_view source);
+
+/// JSON with comments. Throws Error, with `source`, line and column, for bad syntax, a duplicate
+/// key, or more nesting or values than the limits allow.
+Json parse_json(std::string_view text, std::string_view source);
+
+struct JsonPlace {
+    std::size_t steps = 0;        ///< How much of the path the text has.
+    std::string line_and_column;  ///< "3:14"
+};
+
+/// Finds a key by parsing again, so that values need not carry their places.
+JsonPlace locate(std::string_view text, const KeyPath& path);
+
+/// In quotes, with JSON's escapes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace stagesim
