@@ -1,0 +1,1 @@
+stagesim_tests(events stagesim_events)

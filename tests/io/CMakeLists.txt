@@ -1,0 +1,1 @@
+stagesim_tests(io stagesim_io)

@@ -1,0 +1,1 @@
+stagesim_tests(kernel stagesim_kernel)
