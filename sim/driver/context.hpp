@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "driver/dag_events.hpp"
+#include "driver/decommissioning.hpp"
+#include "driver/executor_table.hpp"
+#include "driver/graph.hpp"
+#include "driver/millis.hpp"
+#include "driver/scheduler_backend.hpp"
+#include "driver/task_table.hpp"
+#include "events/event_stream.hpp"
+#include "scenario/settings.hpp"
+
+namespace stagesim::scheduler {
+
+struct Timer {
+    TimerKind kind = TimerKind::none;  ///< None once it has fired.
+    TaskSetId set = TaskSetId::none;   ///< For `unschedulable_abort`.
+    EventId set_by = EventId::none;
+};
+
+/// What all parts of the driver share.
+struct Context {
+    const Graph& graph;
+    const Settings& settings;
+    EventStream& events;
+    SchedulerBackend& backend;
+    Decommissioning decommissioning{settings.decommission.retained_removed_executors};
+    ExecutorTable executors{};
+    TaskTable tasks{};
+    std::vector<Timer> timers{};
+    std::vector<DagEvent> posted{};
+
+    [[nodiscard]] Millis now() const { return in_millis(events.now()); }
+    [[nodiscard]] bool excludes_on_failure() const {
+        return settings.exclusion.task_and_stage || settings.exclusion.application;
+    }
+
+    // Each of these emits a decision and has the backend carry it out.
+
+    void launch_task(const TaskLaunched& launch, bool writes_shuffle) {
+        const CauseScope scope(events, events.emit(launch));
+        backend.launch_task(launch, writes_shuffle);
+    }
+
+    void kill_task(TaskId task, Reason reason) {
+        const TaskKillRequested kill{task, tasks[task].executor, reason};
+        const CauseScope scope(events, events.emit(kill));
+        backend.kill_task(kill);
+    }
+
+    void kill_executors(const ExecutorKillRequested& kill) {
+        const CauseScope scope(events, events.emit(kill));
+        backend.kill_executors(kill);
+    }
+
+    void revive_offers() {
+        const CauseScope scope(events, events.emit(OffersRequested{}));
+        backend.revive_offers();
+    }
+
+    void set_timer(TimerKind kind, Duration delay, TaskSetId set = TaskSetId::none) {
+        const TimerSet timer{id_at<TimerId>(timers.size()), kind, delay};
+        const CauseScope scope(events, events.emit(timer));
+        timers.push_back({kind, set, events.cause()});
+        backend.set_timer(timer);
+    }
+};
+
+}  // namespace stagesim::scheduler

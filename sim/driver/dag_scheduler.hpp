@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "driver/context.hpp"
+#include "driver/executor_epochs.hpp"
+#include "driver/map_output_tracker_master.hpp"
+#include "driver/stage_table.hpp"
+#include "driver/task_scheduler_impl.hpp"
+
+namespace stagesim::scheduler {
+
+/// Runs a job's stages in the order of their dependencies, and again when their output is lost.
+/// dag_scheduler.cpp submits and ends stages and jobs; dag_scheduler_events.cpp handles what the
+/// task scheduler posts.
+class DagScheduler {
+public:
+    DagScheduler(Context& context, MapOutputTrackerMaster& tracker, TaskSchedulerImpl& tasks);
+
+    void submit_job(const JobRequest& request);
+    void cancel_job(JobId job);
+    void resubmit_failed_stages();
+    /// Fails every active job.
+    void stop(Reason reason);
+    [[nodiscard]] bool stopped() const { return stopped_; }
+
+    /// Must end every input.
+    void drain() {
+        if (!context_.posted.empty()) handle_posted();
+        stages_.settle();
+    }
+
+private:
+    /// Spark submits stages by recursion. Here the calls that are yet to be made wait on a stack.
+    struct Submission {
+        Stage* stage = nullptr;
+        EventId cause = EventId::none;
+        /// If there are any, they have been submitted and the stage is now to wait for them.
+        std::vector<NodeId> missing_parents;
+    };
+
+    EventId announce(JobId id, const JobRequest& request);
+    void submit_later(Stage& stage, EventId cause);
+    void submit_all();
+    void submit_stage(Stage& stage);
+    void submit_missing_tasks(Stage& stage);
+    /// False if that leaves nothing to submit.
+    bool roll_back_before_running(Stage& stage);
+    void abort_stages_beyond_rollback(const Stage& map_stage);
+    [[nodiscard]] std::vector<std::int32_t> find_missing_partitions(const Stage& stage) const;
+
+    EventId mark_stage_as_finished(Stage& stage, Reason failure = Reason::none);
+    void finish_map_stage(Stage& stage);
+    void finish_result_stage(Stage& stage);
+    void abort_stage(Stage& stage, Reason reason);
+    void fail_job(JobId job, Reason reason, const Stage* culprit = nullptr);
+    /// Returns the culprit's `stage_failed`, or else the stream's cause.
+    EventId cancel_running_independent_stages(JobId job, Reason reason, const Stage* culprit);
+
+    void handle_posted();
+    void handle(const CompletionEvent& event);
+    void handle(const TaskSetFailed& event);
+    void handle(const ExecutorMet& event);
+    void handle(const ExecutorLoss& loss);
+    void handle(const TaskSpeculatable& event);
+    void handle_success(Stage& stage, const CompletionEvent& event);
+    void handle_superseded_success(Stage& stage, const TaskEnded& task);
+    void handle_fetch_failure(Stage& stage, const CompletionEvent& event);
+    void queue_for_resubmission(Stage& stage, Stage& map_stage);
+    void remove_unfetchable_outputs(ExecutorId executor, std::int32_t epoch);
+    void remove_outputs(ExecutorId executor, bool whole_host);
+
+    Context& context_;
+    EventStream& events_;
+    MapOutputTrackerMaster& tracker_;
+    TaskSchedulerImpl& task_scheduler_;
+    StageTable stages_;
+    std::vector<Submission> submissions_;
+    std::vector<StageId> failed_stages_;  ///< Some may have been removed since.
+    ExecutorEpochs failure_epochs_;
+    ExecutorEpochs files_lost_epochs_;
+    bool stopped_ = false;
+};
+
+}  // namespace stagesim::scheduler

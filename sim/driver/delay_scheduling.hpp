@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "driver/context.hpp"
+#include "driver/pending_tasks.hpp"
+
+namespace stagesim::scheduler {
+
+/// How long a task set holds out for good locality before it settles for worse.
+class DelayScheduling {
+public:
+    DelayScheduling(const Context& context, const TaskSet& tasks, PendingTasks& pending);
+
+    /// The levels at which the set is offered executors: `first_level()` and so on up to `any`.
+    [[nodiscard]] Locality first_level() const { return level_from(Locality::process_local); }
+    [[nodiscard]] Locality level_after(Locality level) const;
+
+    /// The worst locality that the set accepts by now.
+    Locality allowed_level();
+
+    /// Ends the set's turn in an offer. `best` is the best locality launched, if any.
+    void end_turn(Locality best, bool refused_an_offer, bool whole_cluster_offered);
+
+    /// Lists the levels anew, after executors have come or gone.
+    void recompute();
+
+    /// When the last wait runs out, unless the set waits no more.
+    [[nodiscard]] std::optional<Millis> last_expiry() const;
+
+private:
+    [[nodiscard]] unsigned valid_levels() const;
+    [[nodiscard]] Locality level_from(Locality level) const;
+    [[nodiscard]] Millis wait_at(Locality level) const;
+    bool has_work_at(Locality level);
+
+    const Context& context_;
+    const TaskSet& tasks_;
+    PendingTasks& pending_;
+    unsigned levels_;  ///< One bit for each.
+    Locality current_;
+    bool refused_since_reset_ = false;
+    Millis wait_start_;
+};
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,146 @@
+#include "driver/driver.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "driver/context.hpp"
+#include "driver/dag_scheduler.hpp"
+#include "driver/map_output_tracker_master.hpp"
+#include "driver/task_scheduler_impl.hpp"
+
+namespace stagesim {
+
+struct Driver::Parts {
+    Parts(const Graph& graph, const Settings& settings, std::span<const PoolSpec> pools,
+          EventStream& events, SchedulerBackend& backend)
+        : context{graph, settings, events, backend},
+          tracker(context),
+          tasks(context, tracker, pools),
+          dag(context, tracker, tasks) {}
+
+    template <class Input>
+    void step(Input input) {
+        if (dag.stopped()) return;
+        input();
+        dag.drain();
+        tasks.settle();
+    }
+
+    scheduler::Context context;
+    scheduler::MapOutputTrackerMaster tracker;
+    scheduler::TaskSchedulerImpl tasks;
+    scheduler::DagScheduler dag;
+};
+
+Driver::Driver(const Graph& graph, const Settings& settings, std::span<const PoolSpec> pools,
+               EventStream& events, SchedulerBackend& backend)
+    : parts_(std::make_unique<Parts>(graph, settings, pools, events, backend)) {}
+
+Driver::~Driver() = default;
+
+void Driver::submit_job(const JobRequest& request) {
+    parts_->step([&] { parts_->dag.submit_job(request); });
+}
+
+void Driver::cancel_job(JobId job) {
+    parts_->step([&] { parts_->dag.cancel_job(job); });
+}
+
+void Driver::stop(Reason reason) {
+    parts_->step([&] { parts_->dag.stop(reason); });
+}
+
+void Driver::executor_added(ExecutorId executor, HostId host) {
+    parts_->step([&] { parts_->context.executors.add(executor, host); });
+}
+
+void Driver::executor_decommissioning(ExecutorId executor, bool whole_host) {
+    parts_->step([&] { parts_->tasks.executor_decommission(executor, whole_host); });
+}
+
+void Driver::executor_lost(const ExecutorLoss& loss) {
+    parts_->step([&] { parts_->tasks.executor_lost(loss); });
+}
+
+void Driver::worker_removed(HostId host) {
+    parts_->step([&] { parts_->tracker.remove_outputs_on_host(host); });
+}
+
+void Driver::resource_offer(WorkerOffer offer) {
+    parts_->step([&] { parts_->tasks.resource_offer(offer); });
+}
+
+void Driver::resource_offers(Offers& offers) {
+    parts_->step([&] { parts_->tasks.resource_offers(offers); });
+}
+
+void Driver::task_running(TaskId task) {
+    parts_->tasks.task_running(task);
+}
+
+bool Driver::task_reported(TaskId task, TaskOutcome outcome) {
+    bool accepted = false;
+    parts_->step([&] { accepted = parts_->tasks.task_reported(task, outcome); });
+    return accepted;
+}
+
+void Driver::task_result(const TaskResult& result) {
+    parts_->step([&] { parts_->tasks.task_result(result); });
+}
+
+void Driver::map_output_migrated(ShuffleId shuffle, std::int32_t partition, TaskId writer,
+                                 ExecutorId executor) {
+    parts_->step([&] { parts_->tracker.update_map_output(shuffle, partition, writer, executor); });
+}
+
+void Driver::timer_fired(TimerId timer) {
+    scheduler::Context& context = parts_->context;
+    STAGESIM_ASSERT(index_of(timer) < context.timers.size());
+    const scheduler::Timer fired = std::exchange(context.timers[index_of(timer)], {});
+    const CauseScope scope(context.events, fired.set_by);
+    parts_->step([&] {
+        if (fired.kind == TimerKind::resubmit_failed_stages) {
+            parts_->dag.resubmit_failed_stages();
+        } else if (fired.kind == TimerKind::unschedulable_abort) {
+            parts_->tasks.unschedulable_timer_fired(fired.set);
+        }
+    });
+}
+
+void Driver::check_speculatable_tasks() {
+    parts_->step([&] { parts_->tasks.check_speculatable_tasks(); });
+}
+
+bool Driver::stopped() const {
+    return parts_->dag.stopped();
+}
+
+bool Driver::has_pending_tasks() const {
+    return !stopped() && parts_->tasks.has_pending_tasks();
+}
+
+std::optional<Instant> Driver::last_wait_expiry() const {
+    const std::optional<scheduler::Millis> expiry = parts_->tasks.last_wait_expiry();
+    if (stopped() || !expiry) return std::nullopt;
+    return Instant(*expiry);
+}
+
+std::optional<Instant> Driver::next_speculation() const {
+    const std::optional<scheduler::Millis> next = parts_->tasks.next_speculation();
+    if (stopped() || !next) return std::nullopt;
+    return std::max(Instant(*next), parts_->context.events.now());
+}
+
+bool Driver::is_excluded(HostId host) const {
+    return parts_->tasks.health().is_excluded(host);
+}
+
+std::span<const ExecutorId> Driver::map_statuses(ShuffleId shuffle) const {
+    return parts_->tracker[shuffle].map_statuses();
+}
+
+std::int64_t Driver::map_statuses_version(ShuffleId shuffle) const {
+    return parts_->tracker[shuffle].version();
+}
+
+}  // namespace stagesim

@@ -1,0 +1,54 @@
+#include "driver/executor_table.hpp"
+
+#include <algorithm>
+
+#include "kernel/assert.hpp"
+
+namespace stagesim::scheduler {
+
+void ExecutorTable::add(ExecutorId executor, HostId host) {
+    STAGESIM_ASSERT(number(executor) >= 0 && host != HostId::none && !was_added(executor));
+    if (index_of(executor) >= entries_.size()) entries_.resize(index_of(executor) + 1);
+    (*this)[executor].host = host;
+    never_offered_.push_back(executor);
+}
+
+std::vector<ExecutorId> ExecutorTable::meet(const Offers& offers) {
+    std::vector<ExecutorId> newcomers;
+    std::erase_if(never_offered_, [&](ExecutorId executor) {
+        if (is_known(executor)) return true;
+        if (!offers.includes(executor)) return false;
+        meet(executor);
+        newcomers.push_back(executor);
+        return true;
+    });
+    return newcomers;
+}
+
+void ExecutorTable::meet(ExecutorId executor) {
+    STAGESIM_ASSERT(was_added(executor));
+    known_.insert(std::ranges::lower_bound(known_, executor), executor);
+    set_state(executor, State::alive);
+}
+
+void ExecutorTable::decommission(ExecutorId executor) {
+    set_state(executor, State::decommissioning);
+}
+
+void ExecutorTable::remove(ExecutorId executor) {
+    std::erase(never_offered_, executor);
+    if (!is_known(executor)) return;
+    known_.erase(std::ranges::lower_bound(known_, executor));
+    set_state(executor, State::unknown);
+}
+
+void ExecutorTable::set_state(ExecutorId executor, State state) {
+    Entry& entry = (*this)[executor];
+    if (state == State::alive) ++alive_on_host_[entry.host];
+    if (entry.state == State::alive && --alive_on_host_[entry.host] == 0) {
+        alive_on_host_.erase(entry.host);
+    }
+    entry.state = state;
+}
+
+}  // namespace stagesim::scheduler

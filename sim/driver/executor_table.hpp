@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "driver/inputs.hpp"
+
+namespace stagesim::scheduler {
+
+/// The executors as the task scheduler sees them. One is known from its first offer to its loss,
+/// and alive while it is known and has had no decommission notice.
+class ExecutorTable {
+public:
+    enum class State : std::uint8_t { unknown, alive, decommissioning };
+
+    struct Entry {
+        HostId host = HostId::none;
+        TaskId last_task = TaskId::none;  ///< Heads the list of all tasks launched on it.
+        std::int32_t running_tasks = 0;
+        State state = State::unknown;
+    };
+
+    void add(ExecutorId executor, HostId host);
+    /// Makes known the executors that are offered for the first time, and returns them.
+    std::vector<ExecutorId> meet(const Offers& offers);
+    /// For an executor that is not known yet.
+    void meet(ExecutorId executor);
+    void decommission(ExecutorId executor);
+    void remove(ExecutorId executor);
+
+    Entry& operator[](ExecutorId executor) { return entries_[index_of(executor)]; }
+    const Entry& operator[](ExecutorId executor) const { return entries_[index_of(executor)]; }
+
+    /// One more than the highest id.
+    [[nodiscard]] std::size_t size() const { return entries_.size(); }
+    [[nodiscard]] bool was_added(ExecutorId executor) const {
+        return index_of(executor) < entries_.size() && (*this)[executor].host != HostId::none;
+    }
+    [[nodiscard]] bool is_known(ExecutorId executor) const {
+        return was_added(executor) && (*this)[executor].state != State::unknown;
+    }
+    [[nodiscard]] bool is_alive(ExecutorId executor) const {
+        return was_added(executor) && (*this)[executor].state == State::alive;
+    }
+    /// Whether an executor on the host is alive.
+    [[nodiscard]] bool is_alive(HostId host) const { return alive_on_host_.contains(host); }
+    /// Ascending.
+    [[nodiscard]] std::span<const ExecutorId> known() const { return known_; }
+
+private:
+    void set_state(ExecutorId executor, State state);
+
+    std::vector<Entry> entries_;
+    std::vector<ExecutorId> never_offered_;
+    std::vector<ExecutorId> known_;
+    std::map<HostId, std::int32_t> alive_on_host_;
+};
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "driver/context.hpp"
+#include "driver/health_tracker.hpp"
+
+namespace stagesim::scheduler {
+
+/// The offers of one input that still have room for a task, in their order. They are read from
+/// their source only when a round gets that far.
+class OfferQueue {
+public:
+    enum class Answer : std::uint8_t {
+        launched,
+        declined,
+        declined_like_the_rest,  ///< No other offer would fare differently, so the round is over.
+    };
+
+    OfferQueue(const Context& context, const HealthTracker& health)
+        : context_(context), health_(health) {}
+
+    void reset(WorkerOffer offer) {
+        clear(nullptr, 0);
+        append(offer);
+    }
+    void reset(Offers& offers) { clear(&offers, offers.size()); }
+
+    [[nodiscard]] bool is_whole_cluster() const { return source_ != nullptr; }
+    bool any_room() { return has_next(head); }
+
+    /// Offers each executor once. True if another round may launch more.
+    template <class Offer>
+    bool go_round(Offer offer) {
+        bool launched = false;
+        for (std::size_t previous = head; has_next(previous);) {
+            const std::size_t current = slots_[previous].next;
+            Slot& slot = slots_[current];
+            const Answer answer = offer(slot.place);
+            if (answer == Answer::declined_like_the_rest) return false;
+            if (answer == Answer::launched) {
+                launched = true;
+                slot.free_cores -= context_.settings.task_cpus;
+            }
+            if (slot.free_cores >= context_.settings.task_cpus) {
+                previous = current;
+            } else {
+                slots_[previous].next = slot.next;
+            }
+        }
+        return launched;
+    }
+
+private:
+    /// A linked list, so that no round steps over executors that are full. The last slot points
+    /// to where the next will be.
+    struct Slot {
+        Place place;
+        std::int32_t free_cores = 0;
+        std::uint32_t next = 1;
+    };
+    static constexpr std::size_t head = 0;
+
+    void clear(Offers* source, std::size_t size) {
+        source_ = source;
+        source_size_ = size;
+        taken_ = 0;
+        slots_.clear();
+        slots_.emplace_back();
+    }
+
+    void append(WorkerOffer offer) {
+        if (offer.free_cores < context_.settings.task_cpus) return;
+        const Place place{context_.executors[offer.executor].host, offer.executor};
+        if (health_.bars(place)) return;
+        slots_.push_back({place, offer.free_cores, static_cast<std::uint32_t>(slots_.size() + 1)});
+    }
+
+    bool has_next(std::size_t slot) {
+        while (slots_[slot].next == slots_.size()) {
+            if (taken_ == source_size_) return false;
+            append(source_->take(taken_++));
+        }
+        return true;
+    }
+
+    const Context& context_;
+    const HealthTracker& health_;
+    Offers* source_ = nullptr;
+    std::size_t source_size_ = 0;
+    std::size_t taken_ = 0;
+    std::vector<Slot> slots_;
+};
+
+}  // namespace stagesim::scheduler

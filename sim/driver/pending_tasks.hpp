@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+
+#include "driver/index_stack.hpp"
+#include "driver/task_set.hpp"
+#include "stagesim/vocabulary.hpp"
+
+namespace stagesim::scheduler {
+
+/// A task chosen for an offer, with the locality that Spark reports for it.
+struct Pick {
+    std::int32_t index = no_index;
+    Locality locality = Locality::none;
+
+    explicit operator bool() const { return index != no_index; }
+};
+
+/// Pending task indexes, by where they would like to run.
+struct PendingTasks {
+    std::map<ExecutorId, IndexStack> for_executor;
+    std::map<HostId, IndexStack> for_host;
+    IndexStack no_prefs;
+    IndexStack all;
+
+    PendingTasks() = default;
+
+    /// Holds every task of a new set, so that the lowest index goes first.
+    explicit PendingTasks(const TaskSet& tasks) {
+        if (tasks.shares_places()) {
+            for_each_stack(tasks.places(0), [&](IndexStack& stack) { stack.fill(tasks.size()); });
+            return;
+        }
+        for (std::int32_t index = tasks.size(); index-- > 0;) push(index, tasks.places(index));
+    }
+
+    void push(std::int32_t index, std::span<const Place> places) {
+        for_each_stack(places, [index](IndexStack& stack) { stack.push(index); });
+    }
+
+    /// The most local task for that place, up to `limit`. See IndexStack::take.
+    template <class Barred, class Wanted>
+    Pick take(Place place, Locality limit, Barred barred, Wanted wanted) {
+        const auto take_at = [&](auto& stacks, auto key) {
+            const auto found = stacks.find(key);
+            return found == stacks.end() ? no_index : found->second.take(barred, wanted);
+        };
+        Pick pick{take_at(for_executor, place.executor), Locality::process_local};
+        if (pick || limit < Locality::node_local) return pick;
+        pick = {take_at(for_host, place.host), Locality::node_local};
+        if (pick || limit < Locality::no_pref) return pick;
+        pick = {no_prefs.take(barred, wanted), Locality::process_local};
+        if (pick || limit < Locality::any) return pick;
+        return {all.take(barred, wanted), Locality::any};
+    }
+
+private:
+    template <class Action>
+    void for_each_stack(std::span<const Place> places, Action action) {
+        for (const Place place : places) {
+            if (place.executor != ExecutorId::none) action(for_executor[place.executor]);
+            if (place.host != HostId::none) action(for_host[place.host]);
+        }
+        if (places.empty()) action(no_prefs);
+        action(all);
+    }
+};
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "driver/context.hpp"
+#include "driver/pending_tasks.hpp"
+#include "driver/running_median.hpp"
+
+namespace stagesim::scheduler {
+
+/// Finds a task set's stragglers, and holds them until a second copy can be launched.
+class Speculation {
+public:
+    Speculation(const Context& context, TaskSet& tasks) : context_(context), tasks_(tasks) {}
+
+    void task_launched(TaskId task, std::int32_t running_tasks);
+    void task_succeeded(TaskId task);
+
+    /// Marks the tasks that have run for too long, and returns their indexes.
+    std::vector<std::int32_t> mark_stragglers();
+    /// The first time at which that would mark one, if nothing else happens.
+    [[nodiscard]] std::optional<Millis> next_straggler() const;
+
+    [[nodiscard]] bool any_marked() const { return marked_ > 0; }
+    [[nodiscard]] bool has_pending() const { return !pending_.all.empty(); }
+
+    /// A straggler for that place, which is then no longer marked.
+    template <class Barred>
+    Pick take(Place place, Locality limit, Barred barred) {
+        const Pick pick = pending_.take(
+            place, limit,
+            [&](std::int32_t index) { return barred(index) || ran_on(place.host, index); },
+            [&](std::int32_t index) {
+                const TaskSet::Progress& task = tasks_[index];
+                return !task.successful && (task.copies == 0 || task.copies == 1);
+            });
+        if (pick) set_marked(pick.index, false);
+        return pick;
+    }
+
+private:
+    struct Launch {
+        TaskId task;
+        Millis time;
+    };
+
+    /// What makes a straggler at present.
+    struct Threshold {
+        Millis runtime;             ///< Running for at least this long.
+        bool decommission = false;  ///< Or being unlikely to end before the executor does.
+    };
+
+    [[nodiscard]] std::optional<Threshold> threshold() const;
+    [[nodiscard]] bool is_candidate(TaskId task) const;
+    [[nodiscard]] bool outlasts_executor(const Launch& launch) const;
+    [[nodiscard]] bool ran_on(HostId host, std::int32_t index) const;
+    void set_marked(std::int32_t index, bool marked);
+
+    const Context& context_;
+    TaskSet& tasks_;
+    std::vector<Launch> launches_;  ///< In order. Those that have ended are dropped in batches.
+    RunningMedian durations_;
+    PendingTasks pending_;
+    std::int32_t marked_ = 0;
+};
+
+}  // namespace stagesim::scheduler

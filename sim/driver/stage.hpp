@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/shuffle_status.hpp"
+#include "stagesim/vocabulary.hpp"
+
+namespace stagesim::scheduler {
+
+/// A set of partition numbers below a fixed bound.
+class PartitionSet {
+public:
+    void assign(std::span<const std::int32_t> partitions, std::int32_t bound) {
+        members_.assign(bound, false);
+        size_ = 0;
+        for (const std::int32_t partition : partitions) insert(partition);
+    }
+    void insert(std::int32_t partition) {
+        size_ += int{!members_[partition]};
+        members_[partition] = true;
+    }
+    void erase(std::int32_t partition) {
+        size_ -= int{members_[partition]};
+        members_[partition] = false;
+    }
+    [[nodiscard]] bool contains(std::int32_t partition) const { return members_[partition]; }
+    [[nodiscard]] std::int32_t size() const { return size_; }
+
+private:
+    std::vector<bool> members_;
+    std::int32_t size_ = 0;
+};
+
+struct Stage {
+    StageId id = StageId::none;
+    NodeId node = NodeId::none;
+    ShuffleId shuffle = ShuffleId::none;  ///< None for a result stage.
+    std::int32_t next_attempt = 0;
+    const ShuffleStatus* outputs = nullptr;  ///< Null for a result stage.
+
+    // Whether it is in waitingStages, runningStages and failedStages. It can be in several.
+    bool waiting = false;
+    bool running = false;
+    bool failed = false;
+
+    Reason failure = Reason::none;  ///< Of the latest attempt.
+    std::int32_t latest_attempt = 0;
+    std::int32_t failed_attempts = 0;  ///< By fetch failure, since the stage last succeeded.
+    std::int32_t last_failed_attempt = -1;
+    JobId final_stage_of = JobId::none;
+
+    std::vector<Stage*> parents;    ///< By id. They last as long as a job uses this stage.
+    std::vector<StageId> children;  ///< By id. Some may be gone.
+    std::vector<JobId> jobs;        ///< Ascending. Empty once the stage is removed.
+    /// Of a map stage, what its latest attempt waits for; of a result stage, what its job does.
+    PartitionSet pending;
+
+    EventId last_task_failure = EventId::none;
+    EventId queued_by = EventId::none;  ///< Its entry into failedStages.
+    bool visited = false;               ///< False between walks.
+
+    [[nodiscard]] bool is_map_stage() const { return outputs != nullptr; }
+    [[nodiscard]] bool is_available() const { return outputs->num_missing_outputs() == 0; }
+    [[nodiscard]] bool is_removed() const { return jobs.empty(); }
+    [[nodiscard]] bool is_under_way() const { return waiting || running || failed; }
+};
+
+struct Job {
+    Outcome outcome = Outcome::none;  ///< None while it is active.
+    Stage* final_stage = nullptr;
+    std::vector<Stage*> stages;            ///< With ancestors, by id.
+    std::vector<std::int32_t> partitions;  ///< Of a result job, in its order.
+    std::string pool;
+};
+
+}  // namespace stagesim::scheduler

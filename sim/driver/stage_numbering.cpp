@@ -1,0 +1,60 @@
+#include "driver/stage_numbering.hpp"
+
+#include <utility>
+
+namespace stagesim::scheduler {
+namespace {
+
+constexpr std::int64_t max_walk_steps = 2'000'000;
+
+}  // namespace
+
+std::vector<NodeId> StageNumbering::plan(std::span<const NodeId> needed) {
+    std::vector<NodeId> order;
+    work_ = 0;
+    push_missing(Action::walk_ancestors, needed);
+    while (!steps_.empty()) {
+        const Step step = steps_.back();
+        steps_.pop_back();
+        State& state = nodes_[index_of(step.node)];
+        if (state.has_stage) continue;
+        switch (step.action) {
+            case Action::walk_ancestors:
+                steps_.push_back({Action::need_parents, step.node});
+                if (work_ < max_walk_steps) push_missing_ancestors(step.node);
+                break;
+            case Action::need_parents:
+                steps_.push_back({Action::create, step.node});
+                push_missing(Action::walk_ancestors, graph_[step.node].parents);
+                break;
+            case Action::create:
+                state.has_stage = true;
+                order.push_back(step.node);
+                break;
+        }
+    }
+    return order;
+}
+
+void StageNumbering::push_missing_ancestors(NodeId node) {
+    ++walks_;
+    std::vector<NodeId> unvisited{node};
+    while (!unvisited.empty()) {
+        const NodeId next = unvisited.back();
+        unvisited.pop_back();
+        if (std::exchange(nodes_[index_of(next)].last_walk, walks_) == walks_) continue;
+        const std::size_t first_new = steps_.size();
+        push_missing(Action::need_parents, graph_[next].parents);
+        for (std::size_t i = first_new; i < steps_.size(); ++i) unvisited.push_back(steps_[i].node);
+        work_ += std::ssize(graph_[next].parents);
+    }
+}
+
+/// The first of the nodes ends up on top.
+void StageNumbering::push_missing(Action action, std::span<const NodeId> nodes) {
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+        if (!nodes_[index_of(*node)].has_stage) steps_.push_back({action, *node});
+    }
+}
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,301 @@
+#include "driver/task_scheduler_impl.hpp"
+
+#include <algorithm>
+
+namespace stagesim::scheduler {
+
+TaskSchedulerImpl::TaskSchedulerImpl(Context& context, const MapOutputTrackerMaster& tracker,
+                                     std::span<const PoolSpec> pools)
+    : context_(context),
+      tracker_(tracker),
+      pools_(context.settings.scheduler_mode, pools),
+      health_(context),
+      offers_(context, health_),
+      unschedulable_(context, health_) {}
+
+/// By attempt. The action may close the set.
+template <class Action>
+void TaskSchedulerImpl::for_each_open_set(StageId stage, Action action) {
+    auto next = open_sets_.lower_bound({stage, TaskSetId::none});
+    while (next != open_sets_.end() && next->first.first == stage) action(*(next++)->second);
+}
+
+void TaskSchedulerImpl::submit_tasks(const StageAttempt& attempt, TaskSet tasks,
+                                     std::string_view pool) {
+    for_each_open_set(attempt.stage, [this](TaskSetManager& older) {
+        older.make_zombie();
+        pools_.touch(older);
+    });
+    const auto id = id_at<TaskSetId>(sets_.size());
+    sets_.push_back({std::make_unique<TaskSetManager>(context_, id, attempt, std::move(tasks))});
+    TaskSetManager& set = *sets_.back().set;
+    open_sets_.emplace(std::pair(attempt.stage, id), &set);
+    pools_.add(set, pool);
+    context_.revive_offers();
+}
+
+void TaskSchedulerImpl::kill_all_task_attempts(StageId stage, Reason reason) {
+    for_each_open_set(stage, [&](TaskSetManager& set) {
+        set.kill_running_tasks(reason);
+        set.make_zombie();
+        maybe_finish(set);
+    });
+}
+
+void TaskSchedulerImpl::notify_partition_completion(StageId stage, std::int32_t partition) {
+    for_each_open_set(stage, [&](TaskSetManager& set) {
+        if (set.is_zombie()) return;
+        set.mark_partition_completed(partition);
+        maybe_finish(set);
+    });
+}
+
+void TaskSchedulerImpl::resource_offer(WorkerOffer offer) {
+    if (!context_.executors.is_known(offer.executor)) [[unlikely]] {
+        context_.executors.meet(offer.executor);
+        welcome({&offer.executor, 1});
+    }
+    health_.lift_expired_exclusions();
+    if (!has_pending_tasks()) return;
+    offers_.reset(offer);
+    share_offers();
+}
+
+void TaskSchedulerImpl::resource_offers(Offers& offers) {
+    welcome(context_.executors.meet(offers));
+    health_.lift_expired_exclusions();
+    if (!has_pending_tasks()) return;
+    offers_.reset(offers);
+    share_offers();
+}
+
+void TaskSchedulerImpl::welcome(std::span<const ExecutorId> newcomers) {
+    if (newcomers.empty()) return;
+    for (const ExecutorId executor : newcomers) context_.posted.emplace_back(ExecutorMet{executor});
+    pools_.visit_pending([](TaskSetManager& set) {
+        set.recompute_locality();
+        return true;
+    });
+}
+
+void TaskSchedulerImpl::share_offers() {
+    bool any_stuck = false;
+    pools_.visit_pending([&](TaskSetManager& set) {
+        if (offers_.any_room()) {
+            give_turn(set);
+            return true;
+        }
+        // With no room left, a turn matters only to a set that is found to be unschedulable.
+        any_stuck = any_stuck || (context_.excludes_on_failure() && unschedulable_.any_stuck());
+        if (any_stuck) check_unschedulable(set);
+        return any_stuck;
+    });
+}
+
+void TaskSchedulerImpl::give_turn(TaskSetManager& set) {
+    const bool launched = set.resource_offers(offers_);
+    pools_.touch(set);
+    if (!launched) {
+        if (context_.excludes_on_failure()) check_unschedulable(set);
+        return;
+    }
+    unschedulable_.clear_deadlines();
+    if (context_.settings.speculation.enabled &&
+        !std::exchange(entry(set.id()).speculating, true)) {
+        speculating_.insert(pools_.position(set.id()));
+    }
+}
+
+void TaskSchedulerImpl::check_unschedulable(TaskSetManager& set) {
+    using Verdict = UnschedulableTaskSets::Verdict;
+    const Verdict verdict = unschedulable_.check(set);
+    if (verdict == Verdict::timer_set) ++entry(set.id()).uses;
+    if (verdict == Verdict::abort) abort_unschedulable(set);
+}
+
+void TaskSchedulerImpl::unschedulable_timer_fired(TaskSetId id) {
+    if (unschedulable_.is_past_deadline(id)) abort_unschedulable(*entry(id).set);
+    release(id);
+}
+
+void TaskSchedulerImpl::abort_unschedulable(TaskSetManager& set) {
+    set.abort(Reason::unschedulable, health_.last_exclusion());
+    maybe_finish(set);
+}
+
+void TaskSchedulerImpl::task_running(TaskId task) {
+    if (!context_.tasks.contains(task)) return;
+    TaskInfo& info = context_.tasks[task];
+    if (info.state == TaskInfo::State::launching) info.state = TaskInfo::State::running;
+}
+
+bool TaskSchedulerImpl::task_reported(TaskId task, TaskOutcome outcome) {
+    if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return false;
+    Entry& owner = entry(context_.tasks[task].set);
+    ++owner.uses;
+    owner.set->handle_report(task, outcome);
+    pools_.touch(*owner.set);
+    return true;
+}
+
+void TaskSchedulerImpl::task_result(const TaskResult& result) {
+    STAGESIM_ASSERT(context_.tasks.contains(result.task));
+    const TaskInfo& info = context_.tasks[result.task];
+    STAGESIM_ASSERT(info.state == TaskInfo::State::reported);
+    TaskSetManager& set = *entry(info.set).set;
+    if (result.outcome == TaskOutcome::success) [[likely]] {
+        set.handle_successful_task(result.task);
+        maybe_finish(set);
+    } else {
+        handle_failed_task(set, result);
+    }
+    release(set.id());
+}
+
+void TaskSchedulerImpl::handle_failed_task(TaskSetManager& set, const TaskResult& result) {
+    if (result.outcome == TaskOutcome::fetch_failed) {
+        STAGESIM_ASSERT(context_.executors.was_added(result.map_executor));
+        health_.update_for_fetch_failure(result.map_executor);
+    }
+    set.handle_failed_task(result);
+    unschedulable_.watch(set);
+    maybe_finish(set);
+    const std::int32_t index = context_.tasks[result.task].index;
+    if (!set.is_zombie() && !set.tasks()[index].successful) context_.revive_offers();
+}
+
+void TaskSchedulerImpl::executor_decommission(ExecutorId executor, bool whole_host) {
+    if (context_.executors.is_known(executor)) {
+        context_.executors.decommission(executor);
+        context_.decommissioning.add(executor, {context_.now(), whole_host});
+    }
+    recompute_locality();
+    context_.revive_offers();
+}
+
+void TaskSchedulerImpl::executor_lost(const ExecutorLoss& loss) {
+    const bool known = context_.executors.is_known(loss.executor);
+    context_.executors.remove(loss.executor);
+    if (!known) return;
+    context_.decommissioning.executor_lost(loss.executor);
+
+    const std::vector<TaskId> tasks = tasks_on(loss.executor);
+    for (auto first = tasks.begin(); first != tasks.end();) {
+        const auto last = std::find_if(first, tasks.end(), [&](TaskId task) {
+            return context_.tasks[task].set != context_.tasks[*first].set;
+        });
+        handle_loss_in_set({first, last}, loss);
+        first = last;
+    }
+    recompute_locality();
+    health_.handle_removed_executor(loss.executor);
+    context_.posted.emplace_back(loss);
+    context_.revive_offers();
+}
+
+/// Ended ones too, if their set is still there; by the position of the set, then by id.
+std::vector<TaskId> TaskSchedulerImpl::tasks_on(ExecutorId executor) const {
+    std::vector<TaskId> tasks;
+    for (TaskId task = context_.executors[executor].last_task; context_.tasks.contains(task);
+         task = context_.tasks[task].previous_on_executor) {
+        if (sets_[index_of(context_.tasks[task].set)].set) tasks.push_back(task);
+    }
+    std::ranges::sort(tasks, {}, [this](TaskId task) {
+        return std::pair(pools_.position(context_.tasks[task].set), task);
+    });
+    return tasks;
+}
+
+void TaskSchedulerImpl::handle_loss_in_set(std::span<const TaskId> tasks,
+                                           const ExecutorLoss& loss) {
+    TaskSetManager& set = *entry(context_.tasks[tasks.front()].set).set;
+    const bool outputs_lost = !context_.settings.shuffle.service || loss.decommissioned;
+    if (outputs_lost && set.attempt().shuffle != ShuffleId::none && !set.is_zombie()) {
+        for (const TaskId task : tasks) {
+            if (context_.tasks[task].state != TaskInfo::State::ended) continue;
+            if (!(loss.decommissioned && output_left_host(set, task))) set.handle_lost_output(task);
+        }
+        pools_.touch(set);
+    }
+    for (const TaskId task : tasks) {
+        if (!context_.tasks[task].is_running()) continue;
+        set.handle_lost_task(task, loss.caused_by_app);
+        maybe_finish(set);
+    }
+    unschedulable_.watch(set);
+}
+
+bool TaskSchedulerImpl::output_left_host(const TaskSetManager& set, TaskId task) const {
+    const TaskInfo& info = context_.tasks[task];
+    const ExecutorId holder =
+        tracker_[set.attempt().shuffle].location_of(set.tasks().partition(info.index), task);
+    return holder != ExecutorId::none &&
+           context_.executors[holder].host != context_.executors[info.executor].host;
+}
+
+void TaskSchedulerImpl::recompute_locality() {
+    for (const auto& [key, set] : open_sets_) set->recompute_locality();
+}
+
+void TaskSchedulerImpl::check_speculatable_tasks() {
+    bool marked = false;
+    for (auto next = speculating_.begin(); next != speculating_.end();) {
+        Entry& owner = entry(next->second);
+        if (owner.set->running_tasks() == 0) {
+            owner.speculating = false;
+            next = speculating_.erase(next);
+            continue;
+        }
+        marked |= owner.set->check_speculatable_tasks();
+        pools_.touch(*owner.set);
+        ++next;
+    }
+    if (marked) context_.revive_offers();
+}
+
+std::optional<Millis> TaskSchedulerImpl::last_wait_expiry() const {
+    std::optional<Millis> last = health_.last_expiry();
+    pools_.visit_pending([&](const TaskSetManager& set) {
+        last = std::max(last, set.last_wait_expiry());
+        return true;
+    });
+    return last;
+}
+
+std::optional<Millis> TaskSchedulerImpl::next_speculation() const {
+    std::optional<Millis> first;
+    for (const auto& [pool, id] : speculating_) {
+        const std::optional<Millis> next = sets_[index_of(id)].set->next_speculation();
+        if (next && (!first || *next < *first)) first = next;
+    }
+    return first;
+}
+
+void TaskSchedulerImpl::maybe_finish(TaskSetManager& set) {
+    pools_.touch(set);
+    if (set.is_zombie() && set.running_tasks() == 0) finish(set);
+}
+
+// As in Spark, a set that is told something after it has closed counts its failures again.
+void TaskSchedulerImpl::finish(TaskSetManager& set) {
+    if (open_sets_.erase({set.attempt().stage, set.id()}) > 0) release(set.id());
+    if (set.excludelist() != nullptr && set.tasks().all_successful()) {
+        health_.update_for_successful_task_set(*set.excludelist());
+    }
+}
+
+void TaskSchedulerImpl::release(TaskSetId id) {
+    if (--entry(id).uses == 0) unused_.push_back(id);
+}
+
+void TaskSchedulerImpl::free_unused_sets() {
+    for (const TaskSetId id : unused_) {
+        unschedulable_.forget(id);
+        speculating_.erase(pools_.position(id));
+        entry(id).set.reset();
+    }
+    unused_.clear();
+    context_.tasks.drop_oldest_while([this](const TaskInfo& task) { return !entry(task.set).set; });
+}
+
+}  // namespace stagesim::scheduler

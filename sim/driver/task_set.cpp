@@ -1,0 +1,31 @@
+#include "driver/task_set.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace stagesim::scheduler {
+
+TaskSet::TaskSet(std::vector<std::int32_t> partitions, std::vector<Place> shared_places,
+                 std::span<const std::vector<Place>> node_places)
+    : progress_(partitions.size()), runnable_(size()), shared_places_(std::move(shared_places)) {
+    if (partitions.back() != size() - 1 || !std::ranges::is_sorted(partitions)) {
+        partitions_ = std::move(partitions);
+    }
+    if (node_places.size() == 1) shared_places_ = node_places.front();
+    if (node_places.size() > 1) places_by_partition_ = node_places;
+}
+
+std::optional<std::int32_t> TaskSet::find_partition(std::int32_t wanted) {
+    const auto partition_of = [this](std::int32_t index) { return partition(index); };
+    if (by_partition_.empty()) {
+        by_partition_.resize(progress_.size());
+        std::iota(by_partition_.begin(), by_partition_.end(), 0);
+        std::ranges::sort(by_partition_, {}, partition_of);
+    }
+    const auto found = std::ranges::lower_bound(by_partition_, wanted, {}, partition_of);
+    if (found == by_partition_.end() || partition(*found) != wanted) return std::nullopt;
+    return *found;
+}
+
+}  // namespace stagesim::scheduler

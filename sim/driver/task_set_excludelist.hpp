@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "driver/context.hpp"
+#include "driver/task_set.hpp"
+
+namespace stagesim::scheduler {
+
+/// The failures of one task set, and the executors and hosts that they bar it from.
+class TaskSetExcludelist {
+public:
+    struct TaskFailures {
+        std::int32_t count = 0;
+        Millis last{};
+    };
+
+    struct ExecutorFailures {
+        std::map<std::int32_t, TaskFailures> by_index;
+        bool excluded = false;
+        EventId last_cause = EventId::none;
+    };
+
+    TaskSetExcludelist(Context& context, const StageAttempt& attempt)
+        : context_(context), attempt_(attempt) {}
+
+    void update_for_failed_task(ExecutorId executor, std::int32_t index);
+
+    // With only the application level switched on, failures are counted but bar nothing.
+
+    [[nodiscard]] bool bars_stage(Place place) const;
+    [[nodiscard]] bool bars_task(Place place, std::int32_t index) const;
+    /// False if nothing has failed on the host, so that it bars no task.
+    [[nodiscard]] bool may_bar(HostId host) const;
+
+    [[nodiscard]] const std::map<ExecutorId, ExecutorFailures>& failures() const {
+        return executors_;
+    }
+
+private:
+    struct HostFailures {
+        std::map<std::int32_t, std::int32_t> by_index;
+        std::int32_t excluded_executors = 0;
+        bool excluded = false;
+    };
+
+    Context& context_;
+    const StageAttempt& attempt_;
+    std::map<ExecutorId, ExecutorFailures> executors_;
+    std::map<HostId, HostFailures> hosts_;
+};
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,246 @@
+#include "driver/task_set_manager.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace stagesim::scheduler {
+namespace {
+
+bool counts_towards_failures(TaskOutcome outcome, bool caused_by_app) {
+    return outcome == TaskOutcome::exception || outcome == TaskOutcome::result_lost ||
+           (outcome == TaskOutcome::executor_lost && caused_by_app);
+}
+
+}  // namespace
+
+TaskSetManager::TaskSetManager(Context& context, TaskSetId id, const StageAttempt& attempt,
+                               TaskSet tasks)
+    : context_(context),
+      id_(id),
+      attempt_(attempt),
+      tasks_(std::move(tasks)),
+      pending_(tasks_),
+      delay_(context, tasks_, pending_) {
+    if (context.settings.speculation.enabled) {
+        speculation_ = std::make_unique<Speculation>(context, tasks_);
+    }
+}
+
+std::int32_t TaskSetManager::next_runnable_index() const {
+    return pending_.all.find([this](std::int32_t index) { return tasks_[index].is_runnable(); });
+}
+
+std::optional<Millis> TaskSetManager::next_speculation() const {
+    return zombie_ ? std::nullopt : speculation_->next_straggler();
+}
+
+bool TaskSetManager::resource_offers(OfferQueue& offers) {
+    Turn turn;
+    for (Locality level = delay_.first_level();; level = delay_.level_after(level)) {
+        while (offers.go_round([&](Place place) { return resource_offer(place, level, turn); })) {
+        }
+        if (level == Locality::any || !offers.any_room()) break;
+    }
+    delay_.end_turn(turn.best, turn.refused, offers.is_whole_cluster());
+    return turn.best != Locality::none;
+}
+
+OfferQueue::Answer TaskSetManager::resource_offer(Place place, Locality level, Turn& turn) {
+    using Answer = OfferQueue::Answer;
+    if (excludelist_ && excludelist_->bars_stage(place)) return Answer::declined;
+    const Locality limit =
+        level == Locality::no_pref ? level : std::min(level, delay_.allowed_level());
+    const auto barred = [&](std::int32_t index) {
+        return excludelist_ && excludelist_->bars_task(place, index);
+    };
+
+    Pick pick = pending_.take(place, limit, barred,
+                              [this](std::int32_t index) { return tasks_[index].is_runnable(); });
+    const bool speculative = !pick && speculation_ && speculation_->any_marked();
+    if (speculative) pick = speculation_->take(place, limit, barred);
+    if (!pick) {
+        if (level == Locality::any && has_pending_tasks()) turn.refused = true;
+        return declines_all_alike() ? Answer::declined_like_the_rest : Answer::declined;
+    }
+    launch(pick, place.executor, speculative);
+    if (turn.best == Locality::none || pick.locality < turn.best) turn.best = pick.locality;
+    return Answer::launched;
+}
+
+// Even an offer that launches nothing clears out stale entries. One such offer does all of that,
+// unless an exclusion made it pass over some.
+bool TaskSetManager::declines_all_alike() const {
+    if (tasks_.any_runnable() || (speculation_ && speculation_->any_marked())) return false;
+    return !excludelist_ || pending_.all.empty();
+}
+
+void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
+    ExecutorTable::Entry& runner = context_.executors[executor];
+    const TaskSet::Progress before = tasks_[pick.index];
+    const TaskId task = context_.tasks.add({.set = id_,
+                                            .index = pick.index,
+                                            .executor = executor,
+                                            .previous_attempt = before.last_attempt,
+                                            .previous_on_executor = runner.last_task,
+                                            .state = TaskInfo::State::launching,
+                                            .killed_by_other_attempt = false});
+    tasks_.update(pick.index, [task](TaskSet::Progress& progress) {
+        progress.last_attempt = task;
+        ++progress.attempts;
+        ++progress.copies;
+    });
+    runner.last_task = task;
+    ++runner.running_tasks;
+    ++running_tasks_;
+    if (speculation_) speculation_->task_launched(task, running_tasks_);
+    context_.launch_task({.task = task,
+                          .stage = attempt_.node,
+                          .stage_id = attempt_.stage,
+                          .stage_attempt = attempt_.attempt,
+                          .partition = tasks_.partition(pick.index),
+                          .executor = executor,
+                          .attempt = before.attempts,
+                          .locality = pick.locality,
+                          .speculative = speculative,
+                          .epoch = attempt_.epoch},
+                         attempt_.shuffle != ShuffleId::none);
+}
+
+void TaskSetManager::recompute_locality() {
+    if (!zombie_) delay_.recompute();
+}
+
+bool TaskSetManager::check_speculatable_tasks() {
+    if (zombie_) return false;
+    const std::vector<std::int32_t> stragglers = speculation_->mark_stragglers();
+    for (const std::int32_t index : stragglers) {
+        context_.posted.emplace_back(TaskSpeculatable{attempt_.node, attempt_.stage,
+                                                      attempt_.attempt, tasks_.partition(index)});
+    }
+    return !stragglers.empty();
+}
+
+void TaskSetManager::stop_running(TaskInfo& info) {
+    info.state = TaskInfo::State::reported;
+    --running_tasks_;
+    --context_.executors[info.executor].running_tasks;
+}
+
+void TaskSetManager::handle_report(TaskId task, TaskOutcome outcome) {
+    TaskInfo& info = context_.tasks[task];
+    stop_running(info);
+    context_.events.emit(TaskReported{task, attempt_.node, attempt_.stage, attempt_.attempt,
+                                      tasks_.partition(info.index), info.executor, outcome});
+}
+
+void TaskSetManager::handle_successful_task(TaskId task) {
+    TaskInfo& info = context_.tasks[task];
+    if (info.killed_by_other_attempt && tasks_[info.index].successful) {
+        handle_failed_task({.task = task, .outcome = TaskOutcome::killed});
+        return;
+    }
+    info.state = TaskInfo::State::ended;
+    if (speculation_) speculation_->task_succeeded(task);
+    if (tasks_[info.index].attempts > 1) kill_other_attempts(info.index);
+    mark_successful(info.index);
+    post_task_end({.task = task, .outcome = TaskOutcome::success});
+}
+
+void TaskSetManager::kill_other_attempts(std::int32_t index) {
+    for (TaskId task = tasks_[index].last_attempt; task != TaskId::none;
+         task = context_.tasks[task].previous_attempt) {
+        if (!context_.tasks[task].is_running()) continue;
+        context_.tasks[task].killed_by_other_attempt = true;
+        context_.kill_task(task, Reason::other_attempt_succeeded);
+    }
+}
+
+void TaskSetManager::mark_successful(std::int32_t index) {
+    if (tasks_[index].successful) return;
+    tasks_.update(index, [](TaskSet::Progress& progress) {
+        progress.successful = true;
+        progress.failures = 0;
+    });
+    if (tasks_.all_successful()) zombie_ = true;
+}
+
+void TaskSetManager::mark_partition_completed(std::int32_t partition) {
+    if (const auto index = tasks_.find_partition(partition)) mark_successful(*index);
+}
+
+void TaskSetManager::handle_failed_task(const TaskResult& result, bool caused_by_app) {
+    TaskInfo& info = context_.tasks[result.task];
+    info.state = TaskInfo::State::ended;
+    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.copies; });
+    if (is_fetch_failure(result.outcome)) {
+        // This attempt of the stage is over, so the task is not to be retried in it.
+        mark_successful(info.index);
+        zombie_ = true;
+    }
+    post_task_end(result, caused_by_app);
+    if (!zombie_ && counts_towards_failures(result.outcome, caused_by_app) && count_failure(info)) {
+        abort(Reason::task_failures, context_.events.cause());
+    }
+    if (!tasks_[info.index].successful) add_pending_task(info.index);
+}
+
+bool TaskSetManager::count_failure(const TaskInfo& info) {
+    if (context_.excludes_on_failure()) {
+        if (!excludelist_) excludelist_ = std::make_unique<TaskSetExcludelist>(context_, attempt_);
+        excludelist_->update_for_failed_task(info.executor, info.index);
+    }
+    tasks_.update(info.index, [](TaskSet::Progress& progress) { ++progress.failures; });
+    return tasks_[info.index].failures >= context_.settings.task_max_failures;
+}
+
+void TaskSetManager::handle_lost_task(TaskId task, bool caused_by_app) {
+    TaskInfo& info = context_.tasks[task];
+    // A task that never started cannot be what killed its executor.
+    const bool to_blame = caused_by_app && info.state != TaskInfo::State::launching;
+    stop_running(info);
+    handle_failed_task({.task = task, .outcome = TaskOutcome::executor_lost}, to_blame);
+}
+
+void TaskSetManager::handle_lost_output(TaskId task) {
+    const TaskInfo& info = context_.tasks[task];
+    if (!tasks_[info.index].successful || info.killed_by_other_attempt) return;
+    tasks_.update(info.index, [](TaskSet::Progress& progress) {
+        progress.successful = false;
+        --progress.copies;
+    });
+    add_pending_task(info.index);
+    post_task_end({.task = task, .outcome = TaskOutcome::resubmitted});
+}
+
+void TaskSetManager::add_pending_task(std::int32_t index) {
+    if (!zombie_) pending_.push(index, tasks_.places(index));
+}
+
+void TaskSetManager::post_task_end(const TaskResult& result, bool caused_by_app) {
+    const TaskInfo& info = context_.tasks[result.task];
+    context_.posted.emplace_back(CompletionEvent{
+        {result.task, attempt_.node, attempt_.stage, attempt_.attempt, tasks_.partition(info.index),
+         info.executor, result.outcome, caused_by_app},
+        attempt_.epoch,
+        result});
+}
+
+void TaskSetManager::kill_running_tasks(Reason reason) {
+    std::vector<TaskId> running;
+    for (std::int32_t index = 0; std::ssize(running) < running_tasks_; ++index) {
+        for (TaskId task = tasks_[index].last_attempt; task != TaskId::none;
+             task = context_.tasks[task].previous_attempt) {
+            if (context_.tasks[task].is_running()) running.push_back(task);
+        }
+    }
+    std::ranges::sort(running);
+    for (const TaskId task : running) context_.kill_task(task, reason);
+}
+
+void TaskSetManager::abort(Reason reason, EventId cause) {
+    context_.posted.emplace_back(TaskSetFailed{attempt_.stage, reason, cause});
+    zombie_ = true;
+}
+
+}  // namespace stagesim::scheduler

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "driver/context.hpp"
+#include "driver/delay_scheduling.hpp"
+#include "driver/offer_queue.hpp"
+#include "driver/pending_tasks.hpp"
+#include "driver/speculation.hpp"
+#include "driver/task_set.hpp"
+#include "driver/task_set_excludelist.hpp"
+
+namespace stagesim::scheduler {
+
+/// Runs the tasks of one stage attempt: picks one for an offer, and retries those that fail.
+/// A zombie launches nothing more, but still hears from the tasks that it has launched.
+class TaskSetManager {
+public:
+    TaskSetManager(Context& context, TaskSetId id, const StageAttempt& attempt, TaskSet tasks);
+    TaskSetManager(const TaskSetManager&) = delete;
+    TaskSetManager& operator=(const TaskSetManager&) = delete;
+
+    [[nodiscard]] TaskSetId id() const { return id_; }
+    [[nodiscard]] const StageAttempt& attempt() const { return attempt_; }
+    [[nodiscard]] const TaskSet& tasks() const { return tasks_; }
+    [[nodiscard]] bool is_zombie() const { return zombie_; }
+    [[nodiscard]] std::int32_t running_tasks() const { return running_tasks_; }
+    /// Whether the set takes part in offers.
+    [[nodiscard]] bool has_pending_tasks() const {
+        return !zombie_ && (!pending_.all.empty() || (speculation_ && speculation_->has_pending()));
+    }
+    /// The task that would be launched next if any place would do, or `no_index`.
+    [[nodiscard]] std::int32_t next_runnable_index() const;
+    /// Null until a task has failed with exclusion switched on.
+    [[nodiscard]] const TaskSetExcludelist* excludelist() const { return excludelist_.get(); }
+    [[nodiscard]] std::optional<Millis> last_wait_expiry() const { return delay_.last_expiry(); }
+    [[nodiscard]] std::optional<Millis> next_speculation() const;
+
+    /// The set's turn at the offers. True if it launched a task.
+    bool resource_offers(OfferQueue& offers);
+    void recompute_locality();
+    /// True if it marked a task.
+    bool check_speculatable_tasks();
+
+    void handle_report(TaskId task, TaskOutcome outcome);
+    void handle_successful_task(TaskId task);
+    void handle_failed_task(const TaskResult& result, bool caused_by_app = false);
+    void handle_lost_task(TaskId task, bool caused_by_app);
+    /// The task has ended and its executor is lost: runs its index again if that counts as done.
+    void handle_lost_output(TaskId task);
+    /// An older attempt of the stage has done the partition.
+    void mark_partition_completed(std::int32_t partition);
+
+    void make_zombie() { zombie_ = true; }
+    void kill_running_tasks(Reason reason);
+    void abort(Reason reason, EventId cause);
+
+private:
+    /// What has happened so far in a turn at the offers.
+    struct Turn {
+        Locality best = Locality::none;
+        bool refused = false;
+    };
+
+    OfferQueue::Answer resource_offer(Place place, Locality level, Turn& turn);
+    [[nodiscard]] bool declines_all_alike() const;
+    void launch(Pick pick, ExecutorId executor, bool speculative);
+    void stop_running(TaskInfo& info);
+    void kill_other_attempts(std::int32_t index);
+    void mark_successful(std::int32_t index);
+    /// True if the task has failed too often.
+    bool count_failure(const TaskInfo& info);
+    void add_pending_task(std::int32_t index);
+    void post_task_end(const TaskResult& result, bool caused_by_app = false);
+
+    Context& context_;
+    TaskSetId id_;
+    StageAttempt attempt_;
+    bool zombie_ = false;
+    std::int32_t running_tasks_ = 0;
+    TaskSet tasks_;
+    PendingTasks pending_;
+    DelayScheduling delay_;
+    std::unique_ptr<Speculation> speculation_;
+    std::unique_ptr<TaskSetExcludelist> excludelist_;
+};
+
+}  // namespace stagesim::scheduler

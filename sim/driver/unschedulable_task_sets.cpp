@@ -1,0 +1,72 @@
+#include "driver/unschedulable_task_sets.hpp"
+
+#include <algorithm>
+
+#include "driver/lookup.hpp"
+
+namespace stagesim::scheduler {
+
+void UnschedulableTaskSets::watch(const TaskSetManager& set) {
+    if (set.excludelist() != nullptr) watched_.emplace(set.id(), &set);
+}
+
+void UnschedulableTaskSets::forget(TaskSetId set) {
+    watched_.erase(set);
+    deadlines_.erase(set);
+}
+
+/// Barred by the predicate or for the whole application. False if no executor is known.
+template <class Barred>
+bool UnschedulableTaskSets::every_executor_is(Barred barred) const {
+    // The newest executors are the least likely to have seen a failure.
+    const std::span<const ExecutorId> known = context_.executors.known();
+    return !known.empty() && std::all_of(known.rbegin(), known.rend(), [&](ExecutorId executor) {
+        const Place place{context_.executors[executor].host, executor};
+        return health_.bars(place) || barred(place);
+    });
+}
+
+bool UnschedulableTaskSets::any_stuck() {
+    if (every_executor_is([](Place) { return false; })) return true;
+    std::erase_if(watched_, [](const auto& entry) {
+        return entry.second->is_zombie() || !entry.second->tasks().any_runnable();
+    });
+    return std::ranges::any_of(watched_,
+                               [this](const auto& entry) { return is_stuck(*entry.second); });
+}
+
+bool UnschedulableTaskSets::is_stuck(const TaskSetManager& set) const {
+    if (!set.tasks().any_runnable()) return false;
+    const TaskSetExcludelist* excludelist = set.excludelist();
+    std::optional<std::int32_t> index;  // Found only if needed: it lies below stale entries.
+    return every_executor_is([&](Place place) {
+        if (excludelist == nullptr || !excludelist->may_bar(place.host)) return false;
+        if (excludelist->bars_stage(place)) return true;
+        if (!index) index = set.next_runnable_index();
+        return excludelist->bars_task(place, *index);
+    });
+}
+
+UnschedulableTaskSets::Verdict UnschedulableTaskSets::check(const TaskSetManager& set) {
+    if (!is_stuck(set)) return Verdict::carry_on;
+    const std::span<const ExecutorId> known = context_.executors.known();
+    const auto idle = std::ranges::find_if(known, [this](ExecutorId executor) {
+        return context_.executors[executor].running_tasks == 0;
+    });
+    if (idle == known.end()) return Verdict::abort;
+
+    const ExclusionSettings& settings = context_.settings.exclusion;
+    const Millis deadline = context_.now() + in_millis(settings.unschedulable_timeout);
+    if (!deadlines_.emplace(set.id(), deadline).second) return Verdict::carry_on;
+    // Its replacement would be an executor on which nothing has failed.
+    if (settings.application) context_.kill_executors({.executor = *idle});
+    context_.set_timer(TimerKind::unschedulable_abort, settings.unschedulable_timeout, set.id());
+    return Verdict::timer_set;
+}
+
+bool UnschedulableTaskSets::is_past_deadline(TaskSetId set) const {
+    const Millis* deadline = lookup(deadlines_, set);
+    return deadline != nullptr && *deadline <= context_.now();
+}
+
+}  // namespace stagesim::scheduler

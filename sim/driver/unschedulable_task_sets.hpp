@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "driver/context.hpp"
+#include "driver/health_tracker.hpp"
+#include "driver/task_set_manager.hpp"
+
+namespace stagesim::scheduler {
+
+/// Finds the task sets that exclusion has left with nowhere to run, and says when to give up.
+class UnschedulableTaskSets {
+public:
+    enum class Verdict : std::uint8_t { carry_on, timer_set, abort };
+
+    UnschedulableTaskSets(Context& context, const HealthTracker& health)
+        : context_(context), health_(health) {}
+
+    /// The set may have a new task to run.
+    void watch(const TaskSetManager& set);
+    void forget(TaskSetId set);
+
+    /// False if check() would let every set carry on. Looks only at sets that have had failures.
+    bool any_stuck();
+    /// For a set that launched nothing in its turn.
+    Verdict check(const TaskSetManager& set);
+    /// Any launch, by any set, gives them all a fresh start.
+    void clear_deadlines() {
+        if (!deadlines_.empty()) deadlines_.clear();
+    }
+    [[nodiscard]] bool is_past_deadline(TaskSetId set) const;
+
+private:
+    [[nodiscard]] bool is_stuck(const TaskSetManager& set) const;
+    template <class Barred>
+    [[nodiscard]] bool every_executor_is(Barred barred) const;
+
+    Context& context_;
+    const HealthTracker& health_;
+    std::map<TaskSetId, const TaskSetManager*> watched_;
+    std::map<TaskSetId, Millis> deadlines_;
+};
+
+}  // namespace stagesim::scheduler
