@@ -14,4 +14,10 @@ std::string describe(const Event& event, const StageNames& stages);
 /// Why a job or a stage fails for this reason, with the setting that sets the limit.
 std::string describe(Reason reason);
 
+/// Why an executor is gone, as a clause: "its process crashed".
+std::string describe(LossReason reason);
+
+/// "0-3, 7", cut short if it is long.
+std::string describe_partitions(const std::vector<std::int32_t>& partitions);
+
 }  // namespace stagesim

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "stagesim/files.hpp"
 #include "stagesim/simulation.hpp"
 
 namespace stagesim {
@@ -14,6 +15,8 @@ public:
     static Playback of_scenario(Scenario scenario);
     /// Reads the recorded events; it does not simulate them again.
     static Playback of_trace(const std::filesystem::path& path);
+    /// A file that cannot be opened again is held in memory.
+    static Playback of_trace(InputFile file);
 
     [[nodiscard]] const Scenario& scenario() const;
     /// Shows the run to the observers. Throws Error for a damaged trace.

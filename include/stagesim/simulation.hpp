@@ -8,6 +8,7 @@
 
 #include "stagesim/scenario.hpp"
 #include "stagesim/summary.hpp"
+#include "stagesim/terminal.hpp"
 
 namespace stagesim {
 
@@ -45,5 +46,15 @@ private:
     struct Prepared;
     std::shared_ptr<const Prepared> prepared_;
 };
+
+/// What `stagesim run` prints, without and with `--json`. `scenario` is the one that ran.
+std::string to_text(const RunResult& result, const Scenario& scenario, Palette palette = {});
+std::string to_json(const RunResult& result, const Scenario& scenario);
+
+/// 16 hexadecimal digits.
+std::string format_fingerprint(std::uint64_t fingerprint);
+
+/// The positions of the faults that are not random, and yet never fired.
+std::vector<std::int32_t> unfired_faults(const Summary& summary, const Scenario& scenario);
 
 }  // namespace stagesim

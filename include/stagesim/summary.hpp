@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -41,6 +42,25 @@ struct JobSummary {
     std::optional<Instant> ended;
     /// For a failed job: the events that led to it, from its end back to the fault.
     std::vector<Record> causes;
+    std::string pool;
+    std::int32_t skipped_stages = 0;  ///< Those that it succeeded without running.
+};
+
+struct ExecutorCounts {
+    std::int32_t initial = 0;  ///< At the start, or in all if recorded.
+    std::int32_t cores = 0;    ///< Of each.
+    std::int32_t added = 0;    ///< In all, the first ones included.
+    std::int32_t peak = 0;
+    std::int32_t released = 0;  ///< As idle.
+    std::int32_t decommissioned = 0;
+};
+
+struct ExclusionCounts {
+    std::int64_t executors = 0;
+    std::int64_t hosts = 0;
+    std::int64_t executors_for_stage = 0;
+    std::int64_t hosts_for_stage = 0;
+    bool operator==(const ExclusionCounts&) const = default;
 };
 
 /// What a run came to, computed from its events alone.
@@ -62,6 +82,17 @@ struct Summary {
     std::vector<StageAttemptSummary> stage_attempts;
     /// The position in the scenario of each fault that fired, ascending.
     std::vector<std::int32_t> faults_fired;
+    std::int64_t fault_firings = 0;
+    /// Each stage that some job skipped, ascending.
+    std::vector<NodeId> skipped_stages;
+    ExecutorCounts executors;
+    ExclusionCounts exclusions;
+    std::array<std::int64_t, names_of<Locality>.size()> launches_by_locality{};
+    std::int64_t speculative_wins = 0;
+    std::int64_t outputs_lost = 0;
+    std::int64_t outputs_migrated = 0;
+    std::int64_t messages_dropped = 0;
+    std::int32_t longest_tracker_queue = 0;
 };
 
 }  // namespace stagesim

@@ -1,0 +1,182 @@
+#include "stagesim/narration.hpp"
+#include "summary/json_parts.hpp"
+#include "summary/wording.hpp"
+
+namespace stagesim {
+namespace json_parts {
+
+Json milliseconds(Duration duration) {
+    if (duration.count() % 1000 == 0) return duration.count() / 1000;
+    return static_cast<double>(duration.count()) / 1000;
+}
+
+Json milliseconds(const std::optional<Instant>& instant) {
+    return instant ? milliseconds(instant->time_since_epoch()) : Json();
+}
+
+Json violations(const std::vector<Violation>& violations) {
+    Json list = Json::array();
+    for (const Violation& violation : violations) {
+        list.push_back({{"rule", violation.rule},
+                        {"event", number(violation.event)},
+                        {"detail", violation.detail}});
+    }
+    return list;
+}
+
+std::string document(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace json_parts
+
+namespace {
+
+using json_parts::Json;
+using json_parts::milliseconds;
+
+/// Filling an object member by member is several times faster than an initializer list.
+Json object_for(std::size_t members) {
+    Json json = Json::object();
+    json.get_ref<Json::object_t&>().reserve(members);
+    return json;
+}
+
+Json tasks_json(const TaskCounts& tasks) {
+    Json json = object_for(5);
+    json["launched"] = tasks.launched;
+    json["succeeded"] = tasks.succeeded;
+    json["failed"] = tasks.failed;
+    json["killed"] = tasks.killed;
+    json["speculative"] = tasks.speculative;
+    return json;
+}
+
+Json causes_json(const std::vector<Record>& causes, const StageNames& stages) {
+    Json list = Json::array();
+    for (const Record& cause : causes) {
+        list.push_back({{"position", number(cause.id)},
+                        {"t_ms", milliseconds(cause.t)},
+                        {"event", event_name(cause.event.index())},
+                        {"text", describe(cause.event, stages)}});
+    }
+    return list;
+}
+
+Json job_json(const JobSummary& job, const Scenario& scenario, const StageNames& stages) {
+    Json json = object_for(12);
+    const bool ran = job.job != JobId::none;
+    json["job"] = ran ? Json(number(job.job)) : Json();
+    json["entry"] = job.entry;
+    if (!scenario.jobs.empty() && !scenario.jobs[index_of(job.entry)].name.empty()) {
+        json["name"] = scenario.jobs[index_of(job.entry)].name;
+    }
+    json["stage"] = stages[index_of(job.stage)];
+    if (!job.pool.empty()) json["pool"] = job.pool;
+    json["outcome"] = outcome_of(job);
+    if (job.reason != Reason::none) json["reason"] = name_of(job.reason);
+    json["submitted_ms"] = ran ? milliseconds(job.submitted) : Json();
+    json["ended_ms"] = milliseconds(job.ended);
+    json["duration_ms"] = job.ended ? milliseconds(*job.ended - job.submitted) : Json();
+    json["skipped_stages"] = job.skipped_stages;
+    if (!job.causes.empty()) json["causes"] = causes_json(job.causes, stages);
+    return json;
+}
+
+Json attempt_json(const StageAttemptSummary& attempt, const StageNames& stages) {
+    Json json = object_for(11);
+    json["stage"] = stages[index_of(attempt.stage)];
+    json["stage_id"] = number(attempt.stage_id);
+    json["attempt"] = attempt.attempt;
+    json["job"] = number(attempt.job);
+    json["partitions"] = attempt.partitions;
+    json["submitted_ms"] = milliseconds(attempt.submitted);
+    json["ended_ms"] = milliseconds(attempt.ended);
+    json["outcome"] = outcome_of(attempt);
+    if (attempt.failure != Reason::none) json["reason"] = name_of(attempt.failure);
+    if (attempt.missing > 0) json["missing"] = attempt.missing;
+    json["tasks"] = tasks_json(attempt.tasks);
+    return json;
+}
+
+void add_cluster(Json& json, const Summary& summary, const Scenario& scenario) {
+    const ExecutorCounts& executors = summary.executors;
+    json["cluster"] = {{"policy", name_of(summary.cluster)},
+                       {"executors", executors.initial},
+                       {"cores", executors.cores},
+                       {"added", executors.added},
+                       {"peak", executors.peak},
+                       {"released", executors.released},
+                       {"decommissioned", executors.decommissioned}};
+    json["core_hours"] = summary.core_hours;
+    json["host_hours"] = summary.host_hours;
+    if (const auto price = scenario.cluster.price_per_host_hour) {
+        json["cost"] = *price * summary.host_hours;
+    }
+    json["task_time_ms"] = milliseconds(summary.task_time);
+    json["wasted_task_time_ms"] = milliseconds(summary.wasted_task_time);
+    json["wasted_share"] = wasted_share(summary);
+}
+
+void add_protocol(Json& json, const Summary& summary) {
+    json["tracker_requests"] = summary.tracker_requests;
+    json["longest_tracker_queue"] = summary.longest_tracker_queue;
+    json["outputs_lost"] = summary.outputs_lost;
+    json["outputs_migrated"] = summary.outputs_migrated;
+    json["messages_dropped"] = summary.messages_dropped;
+    json["speculative_wins"] = summary.speculative_wins;
+    for (std::size_t level = 0; level < names_of<Locality>.size(); ++level) {
+        json["locality"][std::string(names_of<Locality>[level])] =
+            summary.launches_by_locality[level];
+    }
+    json["exclusions"] = {{"executors", summary.exclusions.executors},
+                          {"hosts", summary.exclusions.hosts},
+                          {"executors_for_stage", summary.exclusions.executors_for_stage},
+                          {"hosts_for_stage", summary.exclusions.hosts_for_stage}};
+}
+
+template <class Item, class Convert>
+Json list_of(const std::vector<Item>& items, Convert convert) {
+    Json list = Json::array();
+    for (const Item& item : items) list.push_back(convert(item));
+    return list;
+}
+
+}  // namespace
+
+std::string to_json(const RunResult& result, const Scenario& scenario) {
+    const Summary& summary = result.summary;
+    const StageNames stages = stage_names(scenario);
+    Json json = object_for(40);
+    json["name"] = scenario.name;
+    json["seed"] = scenario.seed;
+    json["outcome"] = name_of(summary.outcome);
+    if (summary.outcome == Outcome::hung) {
+        json["reason"] = summary.hang_reason;
+        json["causes"] = causes_json(summary.hang_causes, stages);
+    }
+    json["duration_ms"] = milliseconds(summary.duration);
+    json["tasks"] = tasks_json(summary.tasks);
+    json["stage_attempts"] = summary.stage_attempts.size();
+    json["fetch_failures"] = summary.fetch_failures;
+    json["executors_lost"] = summary.executors_lost;
+    json["fingerprint"] = format_fingerprint(result.fingerprint);
+    add_cluster(json, summary, scenario);
+    add_protocol(json, summary);
+    json["faults_injected"] = summary.fault_firings;
+    json["faults_never_fired"] =
+        list_of(unfired_faults(summary, scenario),
+                [&](std::int32_t fault) { return fault_label(scenario, fault); });
+    json["violations"] = json_parts::violations(result.violations);
+    json["unmet_expectations"] = result.unmet_expectations;
+    json["skipped_stages"] =
+        list_of(summary.skipped_stages, [&](NodeId stage) { return stages[index_of(stage)]; });
+    json["jobs"] = list_of(summary.jobs,
+                           [&](const JobSummary& job) { return job_json(job, scenario, stages); });
+    json["stages"] = list_of(summary.stage_attempts, [&](const StageAttemptSummary& attempt) {
+        return attempt_json(attempt, stages);
+    });
+    return json_parts::document(json);
+}
+
+}  // namespace stagesim

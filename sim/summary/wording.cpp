@@ -1,0 +1,62 @@
+#include "summary/wording.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "stagesim/text.hpp"
+
+namespace stagesim {
+
+std::string_view outcome_of(const JobSummary& job) {
+    return job.outcome == Outcome::none ? "skipped" : name_of(job.outcome);
+}
+
+std::string_view outcome_of(const StageAttemptSummary& attempt) {
+    if (!attempt.ended) return "unfinished";
+    return attempt.failure == Reason::none ? "completed" : "failed";
+}
+
+double wasted_share(const Summary& summary) {
+    if (summary.task_time == Duration{}) return 0;
+    return std::chrono::duration<double>(summary.wasted_task_time) / summary.task_time;
+}
+
+std::string fault_label(const Scenario& scenario, std::int32_t fault) {
+    const Fault& spec = scenario.faults[index_of(fault)];
+    const std::string name = spec.name.empty() ? "" : fmt::format(" \"{}\"", spec.name);
+    return fmt::format("faults[{}] ({}{})", fault, name_of(spec.kind), name);
+}
+
+std::string failed_checks_text(const std::vector<Violation>& violations,
+                               const std::vector<std::string>& unmet_expectations, Palette palette,
+                               std::string_view indent) {
+    std::string text;
+    for (const Violation& violation : violations) {
+        text += fmt::format("{}{} {} at event {}: {}\n", indent,
+                            palette.paint(Tone::bad, "invariant broken:"), violation.rule,
+                            number(violation.event), printable(violation.detail));
+    }
+    for (const std::string& unmet : unmet_expectations) {
+        text += fmt::format("{}{} {}\n", indent, palette.paint(Tone::bad, "expect failed:"),
+                            printable(unmet));
+    }
+    return text;
+}
+
+std::string format_fingerprint(std::uint64_t fingerprint) {
+    return fmt::format("{:016x}", fingerprint);
+}
+
+std::vector<std::int32_t> unfired_faults(const Summary& summary, const Scenario& scenario) {
+    std::vector<std::int32_t> unfired;
+    for (std::int32_t fault = 0; fault < std::ssize(scenario.faults); ++fault) {
+        if (!scenario.faults[index_of(fault)].is_random() &&
+            !std::ranges::binary_search(summary.faults_fired, fault)) {
+            unfired.push_back(fault);
+        }
+    }
+    return unfired;
+}
+
+}  // namespace stagesim

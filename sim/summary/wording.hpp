@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "stagesim/simulation.hpp"
+
+// What the summary's text, its JSON and the comparisons' reports say alike.
+namespace stagesim {
+
+/// "succeeded", "failed", "hung" or "skipped".
+std::string_view outcome_of(const JobSummary& job);
+
+/// "completed", "failed" or "unfinished".
+std::string_view outcome_of(const StageAttemptSummary& attempt);
+
+/// From 0 to 1.
+double wasted_share(const Summary& summary);
+
+/// `faults[2] (kill_host "spot")`.
+std::string fault_label(const Scenario& scenario, std::int32_t fault);
+
+/// A line for each, after `indent`.
+std::string failed_checks_text(const std::vector<Violation>& violations,
+                               const std::vector<std::string>& unmet_expectations, Palette palette,
+                               std::string_view indent);
+
+}  // namespace stagesim

@@ -1,0 +1,9 @@
+#include "stagesim/version.hpp"
+
+namespace stagesim {
+
+std::string_view version() {
+    return STAGESIM_VERSION;
+}
+
+}  // namespace stagesim

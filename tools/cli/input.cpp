@@ -1,0 +1,100 @@
+#include "input.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "console.hpp"
+#include "stagesim/error.hpp"
+#include "stagesim/text.hpp"
+#include "stagesim/trace.hpp"
+
+namespace stagesim::cli {
+namespace {
+
+ScenarioDocument document_in(InputFile file) {
+    const std::string name = file.path().string();
+    if (is_trace(file)) return ScenarioDocument(TraceReader(std::move(file)).scenario(), name);
+    return {file.read_rest(), name};
+}
+
+void assign(ScenarioDocument& document, const Arguments::Given& given) {
+    const std::size_t equals = given.value.find('=');
+    const std::string key = given.value.substr(0, equals);
+    if (equals == std::string::npos || key.empty()) {
+        throw Error(fmt::format("--{} takes KEY=VALUE, not \"{}\"", given.option.name,
+                                printable(given.value)));
+    }
+    if (given.option.name == "conf" && !key.starts_with("spark.")) {
+        throw Error(
+            fmt::format("--conf takes spark.* keys; for \"{}\", use --set", printable(key)));
+    }
+    document.set(key, given.value.substr(equals + 1));
+}
+
+}  // namespace
+
+bool changes_scenario(const Arguments& arguments) {
+    return std::ranges::any_of(scenario_options,
+                               [&](const Option& option) { return arguments.has(option.name); });
+}
+
+ScenarioDocument read_document(const std::filesystem::path& path) {
+    return document_in(InputFile(path));
+}
+
+// As in spark-submit, --conf overrides the properties file, and an option of its own both.
+void apply_changes(ScenarioDocument& document, const Arguments& arguments,
+                   const std::filesystem::path& last_patch) {
+    for (const std::string& patch : arguments.values("patch")) document.apply_merge_patch(patch);
+    if (!last_patch.empty()) document.apply_merge_patch(last_patch);
+    if (const auto path = arguments.value("properties-file")) document.apply_properties(*path);
+    for (const std::string& fault : arguments.values("fault")) document.add_fault(fault);
+    for (const Arguments::Given& given : arguments.options) {
+        if (given.option.name == "set" || given.option.name == "conf") assign(document, given);
+    }
+    if (const auto count = arguments.integer("num-executors", 0, INT32_MAX)) {
+        document.set("spark.executor.instances", std::to_string(*count));
+    }
+    if (const auto cores = arguments.integer("executor-cores", 1, INT32_MAX)) {
+        document.set("spark.executor.cores", std::to_string(*cores));
+    }
+    if (const auto seed = arguments.value("seed")) document.set("seed", *seed);
+}
+
+void note_unmodelled_settings(const Scenario& scenario) {
+    static std::set<std::string> noted;
+    std::vector<std::string> keys;
+    for (const auto& [key, value] : scenario.conf) {
+        if (!is_modelled_setting(key) && noted.insert(key).second) keys.push_back(printable(key));
+    }
+    if (!keys.empty()) note(fmt::format("not modelled, so no effect: {}", fmt::join(keys, ", ")));
+}
+
+Scenario resolve(ScenarioDocument document, const Arguments& arguments) {
+    apply_changes(document, arguments);
+    Scenario scenario = document.resolve();
+    note_unmodelled_settings(scenario);
+    if (changes_scenario(arguments)) scenario.expect.reset();
+    return scenario;
+}
+
+ScenarioDocument load_document(const Arguments& arguments) {
+    ScenarioDocument document = read_document(arguments.operands.front());
+    apply_changes(document, arguments);
+    note_unmodelled_settings(document.resolve());
+    return document;
+}
+
+Scenario load_scenario(const Arguments& arguments) {
+    return resolve(read_document(arguments.operands.front()), arguments);
+}
+
+Playback load_playback(const Arguments& arguments) {
+    InputFile file(arguments.operands.front());
+    if (is_trace(file) && !changes_scenario(arguments)) return Playback::of_trace(std::move(file));
+    return Playback::of_scenario(resolve(document_in(std::move(file)), arguments));
+}
+
+}  // namespace stagesim::cli

@@ -1,0 +1,48 @@
+#include "command.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "stagesim/trace.hpp"
+
+namespace stagesim::cli {
+namespace {
+
+Exit run(const Arguments& arguments) {
+    const std::optional<std::filesystem::path> trace_path = arguments.output("trace");
+    const Simulator simulator(load_scenario(arguments));
+    const Scenario& scenario = simulator.scenario();
+
+    RunOptions options{.check_invariants = arguments.has("check"), .apply_expect = true};
+    std::optional<TraceWriter> trace;
+    if (trace_path) options.observers.push_back(&trace.emplace(*trace_path, scenario));
+    const RunResult result = simulator.run(options);
+    if (trace) trace->commit();
+
+    const Stream stream = trace_path == "-" ? Stream::error : Stream::out;
+    print(arguments.has("json") ? to_json(result, scenario)
+                                : to_text(result, scenario, palette_of(stream)),
+          stream);
+    const bool passed = result.violations.empty() && result.unmet_expectations.empty();
+    return passed ? Exit::ok : Exit::check_failed;
+}
+
+const Registration registration({
+    .name = "run",
+    .rank = 10,
+    .operands = "SCENARIO",
+    .summary = "Simulate a scenario once and print a summary",
+    .details = "A simulated job that fails is a result, not an error. The scenario's \"expect\" "
+               "block is applied unless the command line changes the scenario.",
+    .examples = {"stagesim run scenarios/five-stage.json",
+                 "stagesim run scenarios/five-stage.json --trace crash.jsonl \\\n"
+                 R"(      --fault '{"kind": "kill_executor", "executor": "1", "at": "150ms"}')"},
+    .options = {{.name = "trace",
+                 .value = "FILE",
+                 .help = "Record the events. A name that ends in .zst is compressed; - is "
+                         "standard output, and sends the summary to standard error"},
+                {.name = "check", .help = "Check the protocol's invariants as it runs"}},
+    .takes_scenario = true,
+    .run = run,
+});
+
+}  // namespace
+}  // namespace stagesim::cli
