@@ -24,6 +24,7 @@ public:
     /// Fails every active job.
     void stop(Reason reason);
     [[nodiscard]] bool stopped() const { return stopped_; }
+    [[nodiscard]] const StageTable& stages() const { return stages_; }
 
     /// Must end every input.
     void drain() {

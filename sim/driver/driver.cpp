@@ -143,4 +143,12 @@ std::int64_t Driver::map_statuses_version(ShuffleId shuffle) const {
     return parts_->tracker[shuffle].version();
 }
 
+DriverState Driver::state() const {
+    const scheduler::StageTable& stages = parts_->dag.stages();
+    return {.waiting = stages.where(&scheduler::Stage::waiting),
+            .running = stages.where(&scheduler::Stage::running),
+            .failed = stages.where(&scheduler::Stage::failed),
+            .epoch = parts_->tracker.epoch()};
+}
+
 }  // namespace stagesim

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "driver/graph.hpp"
 #include "driver/inputs.hpp"
@@ -11,6 +12,14 @@
 #include "scenario/settings.hpp"
 
 namespace stagesim {
+
+/// The DAG scheduler's three sets of stages, ascending, and the tracker's epoch.
+struct DriverState {
+    std::vector<StageId> waiting;
+    std::vector<StageId> running;
+    std::vector<StageId> failed;
+    std::int32_t epoch = 0;
+};
 
 /// Spark's scheduler as a state machine: inputs in, decisions out. It has no clock, random source
 /// or I/O; the caller sets the stream's time and cause before each input. Every input ends with
@@ -58,7 +67,8 @@ public:
     /// Whether some task set would take part in an offer.
     [[nodiscard]] bool has_pending_tasks() const;
     /// With no further input, offers after this instant all decide alike: every locality wait
-    /// and every exclusion has run out. Looks at each pending task set.
+    /// and every exclusion has run out. An offer can move it later, by starting the next wait.
+    /// Looks at each pending task set.
     [[nodiscard]] std::optional<Instant> last_wait_expiry() const;
     /// With no further input, no speculation check before this instant marks a task. Unset if
     /// none ever will. Looks at each task set that has a running task.
@@ -71,6 +81,8 @@ public:
     /// Changes whenever Spark drops the shuffle's serialised statuses: when a gap is filled or
     /// an output is removed or migrated, but not when an output is overwritten.
     [[nodiscard]] std::int64_t map_statuses_version(ShuffleId shuffle) const;
+    /// Looks at every stage.
+    [[nodiscard]] DriverState state() const;
 
 private:
     struct Parts;

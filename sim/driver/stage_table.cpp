@@ -116,6 +116,14 @@ void StageTable::free_removed_stages() {
     removed_.clear();
 }
 
+std::vector<StageId> StageTable::where(bool Stage::*flag) const {
+    std::vector<StageId> found;
+    for (const std::unique_ptr<Stage>& stage : stages_) {
+        if (stage && (*stage).*flag) found.push_back(stage->id);
+    }
+    return found;
+}
+
 std::vector<Stage*> StageTable::waiting_children(Stage& parent) {
     std::erase_if(parent.children, [this](StageId child) { return !stages_[index_of(child)]; });
     std::vector<Stage*> waiting;

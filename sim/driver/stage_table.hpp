@@ -38,6 +38,8 @@ public:
     /// Null if the node has none.
     [[nodiscard]] Stage* map_stage(NodeId node) const { return nodes_[index_of(node)].map_stage; }
 
+    /// The stages that have the flag set, by id.
+    [[nodiscard]] std::vector<StageId> where(bool Stage::*flag) const;
     /// By id. As in Spark, a stage whose job failed while it was being submitted is among them.
     std::vector<Stage*> waiting_children(Stage& parent);
     /// The active jobs that end in the node, or reach it through unavailable stages alone; by id.

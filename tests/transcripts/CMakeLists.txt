@@ -1,0 +1,3 @@
+if(TARGET stagesim-conform)
+  add_test(NAME transcripts COMMAND stagesim-conform ${CMAKE_CURRENT_SOURCE_DIR})
+endif()

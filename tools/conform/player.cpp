@@ -1,0 +1,283 @@
+#include "conform/player.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "conform/decisions.hpp"
+#include "driver/block_size.hpp"
+#include "kernel/assert.hpp"
+#include "scenario/limits.hpp"
+#include "stagesim/text.hpp"
+
+namespace stagesim::conform {
+namespace {
+
+class ListedOffers final : public Offers {
+public:
+    explicit ListedOffers(std::vector<WorkerOffer> offers) : offers_(std::move(offers)) {}
+
+    [[nodiscard]] bool includes(ExecutorId executor) const override {
+        return std::ranges::find(offers_, executor, &WorkerOffer::executor) != offers_.end();
+    }
+    [[nodiscard]] std::size_t size() const override { return offers_.size(); }
+    WorkerOffer take(std::size_t position) override { return offers_[position]; }
+
+private:
+    std::vector<WorkerOffer> offers_;
+};
+
+/// Throws Error unless the field is one of the words.
+const std::string& one_of(const Fields& input, const char* key,
+                          const std::vector<std::string_view>& words) {
+    const std::string& word = input.text(key);
+    if (std::ranges::find(words, word) != words.end()) return word;
+    throw Error(fmt::format("unknown {} \"{}\"{}", key, printable(word), suggestion(word, words)));
+}
+
+}  // namespace
+
+Player::Player(const Transcript& transcript, Observer& observer)
+    : transcript_(transcript),
+      graph_(transcript.nodes, transcript.map_nodes),
+      driver_(graph_, transcript.settings, transcript.pools, events_, *this) {
+    events_.subscribe(*this);
+    events_.subscribe(observer);
+    events_.set_now(Instant(transcript.start));
+}
+
+Json Player::play(const Json& input) {
+    static const std::map<std::string_view, void (Player::*)(const Fields&)> handlers{
+        {"executor_added", &Player::executor_added},
+        {"submit_job", &Player::submit_job},
+        {"submit_map_job", &Player::submit_map_job},
+        {"cancel_job", &Player::cancel_job},
+        {"offers", &Player::offers},
+        {"task_finished", &Player::task_finished},
+        {"task_failed", &Player::task_failed},
+        {"executor_lost", &Player::executor_lost},
+        {"worker_removed", &Player::worker_removed},
+        {"executor_decommissioning", &Player::executor_decommissioning},
+        {"map_output_migrated", &Player::map_output_migrated},
+        {"advance_clock", &Player::advance_clock},
+        {"timer_fired", &Player::timer_fired},
+        {"speculation_check", &Player::speculation_check},
+        {"get_map_statuses", &Player::get_map_statuses}};
+    std::vector<std::string_view> types;
+    types.reserve(handlers.size());
+    for (const auto& [type, handler] : handlers) types.push_back(type);
+
+    const Fields fields(input);
+    decisions_ = Json::array();
+    (this->*handlers.at(one_of(fields, "type", types)))(fields);
+    return std::move(decisions_);
+}
+
+void Player::executor_added(const Fields& input) {
+    const ExecutorId executor{input.count("executor", 0, limits::id)};
+    if (!unreported_.try_emplace(executor).second) {
+        throw Error(fmt::format("executor {} has been added before", number(executor)));
+    }
+    driver_.executor_added(executor, host_called(input.text("host")));
+}
+
+void Player::submit_job(const Fields& input) {
+    submit(input, false);
+}
+
+void Player::submit_map_job(const Fields& input) {
+    submit(input, true);
+}
+
+void Player::submit(const Fields& input, bool map_stage) {
+    const NodeId node = transcript_.node_called(input.text("name"));
+    if (map_stage && graph_[node].shuffle == ShuffleId::none) {
+        throw Error("a map job needs a node that has a shuffle");
+    }
+    std::vector<std::int32_t> partitions;
+    for (const Json& partition : input.optional_list("partitions")) {
+        partitions.push_back(static_cast<std::int32_t>(
+            integer_in(partition, 0, graph_[node].partitions - 1, "partitions")));
+    }
+    if (std::set(partitions.begin(), partitions.end()).size() < partitions.size()) {
+        throw Error("\"partitions\" lists one twice");
+    }
+    const std::string pool = input.has("pool") ? input.text("pool") : "";
+    driver_.submit_job(
+        {.node = node, .map_stage = map_stage, .partitions = partitions, .pool = pool});
+}
+
+void Player::cancel_job(const Fields& input) {
+    driver_.cancel_job(JobId{input.count("job")});
+}
+
+void Player::offers(const Fields& input) {
+    std::vector<WorkerOffer> listed;
+    for (const Json& entry : input.list("offers")) {
+        const Fields offer(entry);
+        listed.push_back({executor_in(offer), offer.count("free_cores")});
+        if (lost_.contains(listed.back().executor)) throw Error("a lost executor is offered");
+    }
+    if (input.flag("all")) {
+        ListedOffers all(std::move(listed));
+        driver_.resource_offers(all);
+    } else if (listed.size() == 1) {
+        driver_.resource_offer(listed.front());
+    } else {
+        throw Error("without \"all\", there must be one offer");
+    }
+}
+
+void Player::task_finished(const Fields& input) {
+    report({.task = task_in(input)});
+}
+
+void Player::task_failed(const Fields& input) {
+    const std::string& reason =
+        one_of(input, "reason",
+               {"exception", "killed", "result_lost", "fetch_failed", "metadata_fetch_failed"});
+    TaskResult result{.task = task_in(input), .outcome = named<TaskOutcome>(reason).value()};
+    if (reason.ends_with("fetch_failed")) {
+        result.shuffle = shuffle_in(input);
+        const Node& reader = graph_[launches_[index_of(result.task)].stage];
+        if (!std::ranges::binary_search(reader.parents, graph_.writer(result.shuffle))) {
+            throw Error("the task does not read that shuffle");
+        }
+    }
+    if (result.outcome == TaskOutcome::fetch_failed) {
+        result.map_index = map_index_in(input);
+        result.map_executor = executor_in(input, "map_executor");
+    }
+    report(result);
+}
+
+void Player::report(const TaskResult& result) {
+    if (unreported_[launches_[index_of(result.task)].executor].erase(result.task) == 0) {
+        throw Error(fmt::format("task {} has reported before", number(result.task)));
+    }
+    driver_.task_running(result.task);
+    if (driver_.task_reported(result.task, result.outcome)) driver_.task_result(result);
+}
+
+void Player::executor_lost(const Fields& input) {
+    const ExecutorId executor = executor_in(input);
+    const std::string& reason =
+        one_of(input, "reason", {"killed", "process_lost", "exited", "decommissioned"});
+    const Json& launching = input.optional_list("launching");
+    for (const TaskId task : unreported_[executor]) {
+        if (std::count(launching.begin(), launching.end(), Json(task)) == 0) {
+            driver_.task_running(task);
+        }
+    }
+    lost_.insert(executor);
+    driver_.executor_lost({.executor = executor,
+                           .decommissioned = reason == "decommissioned",
+                           .host_lost = input.flag("host_lost"),
+                           .caused_by_app = input.flag("caused_by_app")});
+}
+
+void Player::worker_removed(const Fields& input) {
+    driver_.worker_removed(host_called(input.text("host")));
+}
+
+void Player::executor_decommissioning(const Fields& input) {
+    const ExecutorId executor = executor_in(input);
+    driver_.executor_decommissioning(executor, input.flag("whole_host"));
+}
+
+void Player::map_output_migrated(const Fields& input) {
+    const ShuffleId shuffle = shuffle_in(input);
+    const std::int32_t map_index = map_index_in(input);
+    const TaskId writer = task_in(input);
+    driver_.map_output_migrated(shuffle, map_index, writer, executor_in(input));
+}
+
+void Player::advance_clock(const Fields& input) {
+    constexpr std::chrono::milliseconds millisecond(1);
+    const Duration left = Instant(transcript_.start + max_duration) - events_.now();
+    events_.set_now(events_.now() + millisecond * input.integer("ms", 0, left / millisecond));
+}
+
+void Player::timer_fired(const Fields& input) {
+    driver_.timer_fired(TimerId{input.count("timer", 0, timers_ - 1)});
+}
+
+void Player::speculation_check(const Fields&) {
+    driver_.check_speculatable_tasks();
+}
+
+void Player::get_map_statuses(const Fields& input) {
+    const ShuffleId shuffle = shuffle_in(input);
+    const std::span<const ExecutorId> holders = driver_.map_statuses(shuffle);
+    const bool complete = std::ranges::count(holders, ExecutorId::none) == 0;
+    decisions_.push_back({{"type", "map_statuses"}, {"complete", complete}});
+    if (!complete) return;
+
+    const Node& writer = graph_[graph_.writer(shuffle)];
+    Json& blocks = decisions_.back()["blocks"] = Json::array();
+    for (std::int32_t map = 0; map < writer.partitions; ++map) {
+        const std::int64_t bytes = scheduler::stored_block_size(
+            writer.block_bytes(map, transcript_.reducers[index_of(shuffle)]));
+        if (bytes == 0) continue;
+        blocks.push_back({{"map_index", map}, {"executor", holders[map]}, {"bytes", bytes}});
+    }
+}
+
+ExecutorId Player::executor_in(const Fields& input, const char* key) const {
+    const ExecutorId executor{input.count(key)};
+    if (unreported_.contains(executor)) return executor;
+    throw Error(fmt::format("executor {} has not been added", number(executor)));
+}
+
+TaskId Player::task_in(const Fields& input) const {
+    return id_at<TaskId>(input.integer("task", 0, std::ssize(launches_) - 1));
+}
+
+ShuffleId Player::shuffle_in(const Fields& input) const {
+    const ShuffleId shuffle{input.count("shuffle")};
+    if (index_of(shuffle) >= graph_.shuffle_count() || driver_.map_statuses(shuffle).empty()) {
+        throw Error(fmt::format("shuffle {} is not registered", number(shuffle)));
+    }
+    return shuffle;
+}
+
+std::int32_t Player::map_index_in(const Fields& input) const {
+    return input.count("map_index", 0, graph_[graph_.writer(shuffle_in(input))].partitions - 1);
+}
+
+void Player::observe(const Record& record) {
+    if (std::optional<Json> decision = decision_for(record.event, transcript_)) {
+        decisions_.push_back(std::move(*decision));
+    }
+}
+
+void Player::launch_task(const TaskLaunched& launch, bool) {
+    expect_just_emitted(launch);
+    launches_.push_back(launch);
+    unreported_[launch.executor].insert(launch.task);
+}
+
+void Player::kill_task(const TaskKillRequested& kill) {
+    expect_just_emitted(kill);
+}
+
+void Player::revive_offers() {
+    expect_just_emitted(OffersRequested{});
+}
+
+void Player::set_timer(const TimerSet& timer) {
+    expect_just_emitted(timer);
+    ++timers_;
+}
+
+void Player::kill_executors(const ExecutorKillRequested& kill) {
+    expect_just_emitted(kill);
+}
+
+void Player::expect_just_emitted(const Event& event) const {
+    STAGESIM_ASSERT(number(events_.cause()) == events_.count() - 1);
+    STAGESIM_ASSERT(!decisions_.empty() && decisions_.back() == *decision_for(event, transcript_));
+}
+
+}  // namespace stagesim::conform

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "conform/json.hpp"
+#include "conform/transcript.hpp"
+#include "driver/driver.hpp"
+
+namespace stagesim::conform {
+
+/// Stands in for the cluster: feeds a transcript's inputs to a driver and notes its decisions.
+class Player final : private SchedulerBackend, private Observer {
+public:
+    /// The transcript and the observer must outlive the player.
+    Player(const Transcript& transcript, Observer& observer);
+
+    /// Returns the decisions. Throws Error for an input that no cluster could produce.
+    Json play(const Json& input);
+
+    [[nodiscard]] const Driver& driver() const { return driver_; }
+    [[nodiscard]] const Graph& graph() const { return graph_; }
+
+private:
+    void executor_added(const Fields& input);
+    void submit_job(const Fields& input);
+    void submit_map_job(const Fields& input);
+    void cancel_job(const Fields& input);
+    void offers(const Fields& input);
+    void task_finished(const Fields& input);
+    void task_failed(const Fields& input);
+    void executor_lost(const Fields& input);
+    void worker_removed(const Fields& input);
+    void executor_decommissioning(const Fields& input);
+    void map_output_migrated(const Fields& input);
+    void advance_clock(const Fields& input);
+    void timer_fired(const Fields& input);
+    void speculation_check(const Fields& input);
+    void get_map_statuses(const Fields& input);
+
+    void submit(const Fields& input, bool map_stage);
+    void report(const TaskResult& result);
+    [[nodiscard]] ExecutorId executor_in(const Fields& input, const char* key = "executor") const;
+    [[nodiscard]] TaskId task_in(const Fields& input) const;
+    [[nodiscard]] ShuffleId shuffle_in(const Fields& input) const;
+    [[nodiscard]] std::int32_t map_index_in(const Fields& input) const;
+
+    void observe(const Record& record) override;
+
+    // Each request must follow its event, so that is all there is to check.
+    void launch_task(const TaskLaunched& launch, bool writes_shuffle) override;
+    void kill_task(const TaskKillRequested& kill) override;
+    void revive_offers() override;
+    void set_timer(const TimerSet& timer) override;
+    void kill_executors(const ExecutorKillRequested& kill) override;
+    void expect_just_emitted(const Event& event) const;
+
+    const Transcript& transcript_;
+    Graph graph_;
+    EventStream events_;
+    Driver driver_;
+    Json decisions_;
+    std::map<ExecutorId, std::set<TaskId>> unreported_;  ///< For every executor that was added.
+    std::set<ExecutorId> lost_;
+    std::vector<TaskLaunched> launches_;
+    std::int32_t timers_ = 0;
+};
+
+}  // namespace stagesim::conform

@@ -1,0 +1,160 @@
+#include "conform/transcript.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "scenario/limits.hpp"
+#include "stagesim/text.hpp"
+
+namespace stagesim::conform {
+namespace {
+
+/// The whole state is compared after every step, so far larger graphs would take for ever.
+constexpr std::int32_t max_partitions = 1'000'000;
+
+Settings read_conf(const Json& object) {
+    const Fields fields(object);
+    Conf conf;
+    for (const auto& entry : object.items()) conf[entry.key()] = fields.text(entry.key().c_str());
+    return read_settings(conf);
+}
+
+PoolSpec read_pool(const Fields& pool) {
+    const std::string& mode = pool.text("mode");
+    if (mode != "FIFO" && mode != "FAIR") throw Error("a pool's mode must be FIFO or FAIR");
+    return {.name = pool.text("name"),
+            .mode = mode == "FAIR" ? SchedulingMode::fair : SchedulingMode::fifo,
+            .min_share = pool.count("min_share"),
+            .weight = pool.count("weight", 1)};
+}
+
+std::vector<Place> read_places(const Json& list) {
+    if (!list.is_array()) throw Error("\"preferred\" must hold a list for each partition");
+    std::vector<Place> places;
+    for (const Json& entry : list) {
+        const Fields place(entry);
+        places.push_back({.host = host_called(place.text("host"))});
+        if (place.has("executor")) places.back().executor = ExecutorId{place.count("executor")};
+    }
+    return places;
+}
+
+const Json& per_partition(const Fields& node, const char* key, std::int32_t partitions) {
+    const Json& list = node.optional_list(key);
+    if (node.has(key) && std::ssize(list) != partitions) {
+        throw Error(fmt::format("\"{}\" must have one entry for each partition", key));
+    }
+    return list;
+}
+
+std::vector<NodeId> read_parents(const Fields& node, const Transcript& transcript) {
+    std::vector<NodeId> parents;
+    for (const Json& name : node.list("parents")) {
+        const NodeId parent =
+            transcript.node_called(name.is_string() ? name.get<std::string>() : show(name));
+        const bool writes =
+            std::ranges::binary_search(transcript.map_nodes, parent, {}, &JobSpec::stage);
+        if (!writes || (!parents.empty() && parent <= parents.back())) {
+            throw Error("\"parents\" must be map nodes, in ascending shuffle id");
+        }
+        parents.push_back(parent);
+    }
+    return parents;
+}
+
+void add_node(const Fields& node, Transcript& transcript) {
+    StageSpec spec{.name = node.text("name"),
+                   .partitions = node.count("partitions", 1, max_partitions),
+                   .parents = read_parents(node, transcript),
+                   .indeterminate = node.flag("indeterminate")};
+    for (const Json& bytes : per_partition(node, "output_bytes", spec.partitions)) {
+        spec.output_bytes.push_back(integer_in(bytes, 0, limits::bytes, "output_bytes"));
+    }
+    for (const Json& places : per_partition(node, "preferred", spec.partitions)) {
+        spec.preferred.push_back(read_places(places));
+    }
+    const auto id = id_at<NodeId>(transcript.nodes.size());
+    if (!transcript.node_ids.emplace(spec.name, id).second) {
+        throw Error(fmt::format("two nodes are named \"{}\"", printable(spec.name)));
+    }
+    if (node.has("shuffle")) {
+        if (node.count("shuffle") != std::ssize(transcript.map_nodes)) {
+            throw Error("shuffles must be numbered from 0, in the order of their nodes");
+        }
+        transcript.map_nodes.push_back({.stage = id, .map_stage = true});
+        transcript.reducers.push_back(node.count("reducers", 1));
+    }
+    transcript.nodes.push_back(std::move(spec));
+}
+
+/// Returns the number of steps that it promises.
+std::int32_t read_header(const Fields& header, Transcript& transcript) {
+    if (header.count("format") != 1) throw Error("only format 1 is known");
+    transcript.settings = read_conf(header.object("conf"));
+    for (const Json& pool : header.list("pools"))
+        transcript.pools.push_back(read_pool(Fields(pool)));
+    std::int32_t partitions = 0;
+    for (const Json& node : header.list("graph")) {
+        add_node(Fields(node), transcript);
+        partitions += transcript.nodes.back().partitions;
+        if (partitions > max_partitions) {
+            throw Error(fmt::format("the graph has over {} partitions", max_partitions));
+        }
+    }
+    // Wide enough for a clock that started in 1970.
+    constexpr std::int64_t max_start_ms = std::int64_t{1} << 42;
+    transcript.start = std::chrono::milliseconds(header.integer("start_ms", 0, max_start_ms));
+    transcript.unfinished_jobs = header.list("unfinished_jobs");
+    if (header.flag("cut_short") || header.has("crashed_on")) {
+        transcript.crashed_on = header.object("crashed_on");
+    }
+    return header.count("steps", transcript.crashed_on ? 0 : 1);
+}
+
+Step read_step(const Fields& step, std::size_t line, std::size_t expected_number) {
+    if (const std::int32_t step_number = step.count("step");
+        index_of(step_number) != expected_number) {
+        throw Error(fmt::format("expected step {}, not {}", expected_number, step_number));
+    }
+    return {line, step.object("input"), step.list("decisions"),
+            step.has("state") ? step.object("state") : Json::object()};
+}
+
+}  // namespace
+
+NodeId Transcript::node_called(const std::string& name) const {
+    const auto found = node_ids.find(name);
+    if (found == node_ids.end()) {
+        throw Error(fmt::format("no node \"{}\" has been declared", printable(name)));
+    }
+    return found->second;
+}
+
+Transcript read_transcript(std::string_view text) {
+    Transcript transcript;
+    std::optional<std::int32_t> promised_steps;
+    for (std::size_t line = 1; !text.empty(); ++line) {
+        const std::string_view content = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(content.size() + 1, text.size()));
+        if (content.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+        at_line(line, [&] {
+            const Json object = parse_line(content);
+            if (promised_steps) {
+                transcript.steps.push_back(
+                    read_step(Fields(object), line, transcript.steps.size() + 1));
+            } else {
+                promised_steps = read_header(Fields(object), transcript);
+            }
+        });
+    }
+    if (!promised_steps) throw Error("the transcript is empty");
+    if (std::ssize(transcript.steps) != *promised_steps) {
+        throw Error(fmt::format("the header promises {}, but the transcript has {}",
+                                count_of(*promised_steps, "step"), transcript.steps.size()));
+    }
+    return transcript;
+}
+
+}  // namespace stagesim::conform
