@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "events/field_traits.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
 
@@ -12,23 +13,7 @@ namespace stagesim {
 namespace {
 
 template <class Value>
-constexpr bool is_list = false;
-template <class Item>
-constexpr bool is_list<std::vector<Item>> = true;
-
-template <class Value>
 constexpr bool is_party = std::is_same_v<Value, ExecutorId> || std::is_same_v<Value, HostId>;
-
-template <class Value>
-bool applies(const Value& value) {
-    if constexpr (is_list<Value> || std::is_same_v<Value, bool>) {
-        return true;
-    } else if constexpr (std::is_same_v<Value, std::string>) {
-        return !value.empty();
-    } else {
-        return value >= Value{0};
-    }
-}
 
 template <class Value>
 auto spell(const Value& value, const StageNames& stages) {

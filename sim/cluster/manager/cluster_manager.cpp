@@ -31,6 +31,10 @@ void ClusterManager::start() {
                                                             position);
         }
     }
+    if (cluster_.model.cluster.policy != ClusterPolicy::dynamic || planned.empty()) return;
+    const HostId last = planned.back().host;
+    const auto taken = static_cast<std::int32_t>(hosts_[last].executors.size());
+    vacancies_.push_back({last, cluster_.model.cluster.executors_per_host - taken});
 }
 
 void ClusterManager::set_target(std::int32_t executors) {
@@ -139,7 +143,7 @@ void ClusterManager::top_up(Duration delay, HostId vacated) {
             delay, this, std::exchange(vacated, HostId::none));
         if (cluster_.model.cluster.policy == ClusterPolicy::dynamic) launches_.push_back(alarm);
     }
-    if (vacated != HostId::none) vacancies_.push_back(vacated);
+    if (vacated != HostId::none) vacancies_.push_back({vacated});
 }
 
 void ClusterManager::launch(HostId vacated) {
@@ -147,17 +151,17 @@ void ClusterManager::launch(HostId vacated) {
 }
 
 HostId ClusterManager::place(HostId vacated) {
-    if (vacated != HostId::none) vacancies_.push_back(vacated);
-    while (!vacancies_.empty()) {
-        const HostId host = vacancies_.back();
-        vacancies_.pop_back();
-        if (is_reachable(host) && !is_doomed(host) && !cluster_.driver.is_excluded(host)) {
+    if (vacated != HostId::none) vacancies_.push_back({vacated});
+    for (; !vacancies_.empty(); vacancies_.pop_back()) {
+        auto& [host, places] = vacancies_.back();
+        if (places > 0 && is_reachable(host) && !is_doomed(host) &&
+            !cluster_.driver.is_excluded(host)) {
+            --places;
             return host;
         }
     }
-    const HostId fresh = hosts_.next_id();
-    vacancies_.assign(cluster_.model.cluster.executors_per_host - 1, fresh);
-    return fresh;
+    vacancies_.push_back({hosts_.next_id(), cluster_.model.cluster.executors_per_host - 1});
+    return vacancies_.back().host;
 }
 
 bool ClusterManager::is_reachable(HostId host) const {
@@ -194,7 +198,7 @@ void ClusterManager::write_off(ExecutorId executor, LossReason reason, bool host
     cluster_.backend.remove(executor, reason, host_lost);
 
     const std::optional<Duration>& replace_after = cluster_.model.scenario.cluster.replace_after;
-    if (!member.wanted) return vacancies_.push_back(host);
+    if (!member.wanted) return vacancies_.push_back({host});
     if (!replace_after || cluster_.model.cluster.policy == ClusterPolicy::recorded) return;
     give_up(executor);
     top_up(*replace_after, host);

@@ -60,6 +60,11 @@ private:
         bool written_off = false;
     };
 
+    struct Vacancy {
+        HostId host;
+        std::int32_t places = 1;
+    };
+
     struct Exit {
         ExecutorId executor;
         LossReason reason;
@@ -87,7 +92,7 @@ private:
     Cluster& cluster_;
     PerId<HostId, Host> hosts_;
     PerExecutor<Member> members_;
-    std::vector<HostId> vacancies_;  ///< One entry per free place.
+    std::vector<Vacancy> vacancies_;
     std::vector<HostId> silent_workers_;
     std::vector<Alarm> launches_;
     std::int32_t target_;

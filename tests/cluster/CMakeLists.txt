@@ -1,0 +1,1 @@
+stagesim_tests(cluster stagesim::stagesim)
