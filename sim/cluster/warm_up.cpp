@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/cluster.hpp"
+#include "kernel/arithmetic.hpp"
 
 namespace stagesim {
 namespace {
@@ -26,13 +27,20 @@ WarmUp::WarmUp(Cluster& cluster) : cluster_(cluster), applies_(has_warm_up(clust
 }
 
 void WarmUp::add(ExecutorId executor, std::optional<Duration> own) {
-    if (applies_)
-        executors_.make(executor).cost = own.value_or(cluster_.model.scenario.cluster.warm_up);
+    if (!applies_) return;
+    executors_.make(executor).cost =
+        on_this_shape(own.value_or(cluster_.model.scenario.cluster.warm_up));
 }
 
 void WarmUp::on(const Record& record, const StageSubmitted& submitted) {
-    stage_ready_.make(submitted.stage_id) =
-        record.t + cluster_.model.stage(submitted.stage).driver_time;
+    Instant& ready = stage_ready_.make(submitted.stage_id);
+    // Listing files and computing splits is not done again for a retry.
+    if (submitted.attempt == 0)
+        ready = record.t + cluster_.model.stage(submitted.stage).driver_time;
+}
+
+Duration WarmUp::on_this_shape(Duration warm_up) const {
+    return scaled(warm_up, cluster_.model.cluster.warm_up_scale);
 }
 
 Instant WarmUp::work_out(const RunningTask& task, Instant now) {
@@ -42,8 +50,8 @@ Instant WarmUp::work_out(const RunningTask& task, Instant now) {
     ready = std::max(ready, *executor.warm);
     const Duration cost = cluster_.model.stage(task.node).warm_up;
     if (cost == Duration{}) return ready;
-    return std::max(ready,
-                    executor.warm_for_stage.try_emplace(task.node, ready + cost).first->second);
+    const Instant warm = ready + on_this_shape(cost);
+    return std::max(ready, executor.warm_for_stage.try_emplace(task.node, warm).first->second);
 }
 
 }  // namespace stagesim

@@ -32,6 +32,7 @@ private:
         std::map<NodeId, Instant> warm_for_stage;
     };
 
+    [[nodiscard]] Duration on_this_shape(Duration warm_up) const;
     Instant work_out(const RunningTask& task, Instant now);
 
     Cluster& cluster_;

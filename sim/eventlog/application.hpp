@@ -41,6 +41,11 @@ struct LoggedTask {
     bool speculative = false;
     bool has_metrics = false;
 
+    // Worked out by the importer.
+    std::int32_t work = 0;       ///< How long it held its slot; later, less its warm-up.
+    std::int32_t slot_idle = 0;  ///< How long its slot had been free.
+
+    [[nodiscard]] bool succeeded() const { return end == TaskEnd::success; }
     [[nodiscard]] Millis finish() const { return launch + elapsed; }
 };
 
@@ -50,6 +55,8 @@ struct LoggedAttempt {
     std::optional<Millis> completed;
     bool failed = false;
     std::vector<LoggedTask> tasks;
+
+    [[nodiscard]] bool succeeded() const { return completed && !failed; }
 };
 
 struct LoggedStage {
@@ -72,7 +79,7 @@ struct LoggedJob {
     bool failed = false;
     std::optional<Millis> submitted;
     std::optional<Millis> completed;
-    std::vector<std::int32_t> stages;
+    std::vector<std::int32_t> stages;  ///< By ascending id.
     std::string pool;
 };
 

@@ -1,42 +1,120 @@
 #include "scenario/cluster_plan.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
 
 namespace stagesim {
 namespace {
 
-constexpr std::int32_t default_executors = 2;
-constexpr std::int32_t default_cores = 2;
+constexpr Shape default_shape{.executors = 2, .cores = 2};
+constexpr std::string_view instances_key = "spark.executor.instances";
+constexpr std::string_view cores_key = "spark.executor.cores";
+constexpr std::string_view allocation_prefix = "spark.dynamicAllocation.";
 
-std::int32_t first_executors(const ClusterSpec& cluster, const Settings& settings) {
-    const auto stated = cluster.executors ? cluster.executors : settings.executor_instances;
+/// Whether a key that starts so has been added, changed or removed since the recording.
+bool differs(const Scenario& scenario, std::string_view prefix) {
+    const auto select = [&](Conf conf) {
+        std::erase_if(conf, [&](const auto& entry) { return !entry.first.starts_with(prefix); });
+        return conf;
+    };
+    return select(scenario.conf) != select(scenario.cluster.recorded_with);
+}
+
+ClusterPolicy choose_policy(const Scenario& scenario, const Settings& settings) {
+    const ClusterSpec& cluster = scenario.cluster;
+    const auto own = settings.allocation.enabled ? ClusterPolicy::dynamic : ClusterPolicy::fixed;
+    if (cluster.recorded.empty() || differs(scenario, allocation_prefix)) return own;
+    if (cluster.executors || cluster.cores || differs(scenario, instances_key) ||
+        differs(scenario, cores_key)) {
+        return ClusterPolicy::fixed;
+    }
+    return std::ranges::all_of(scenario.faults, &Fault::recorded) ? ClusterPolicy::recorded : own;
+}
+
+std::int32_t first_executors(const Scenario& scenario, const Settings& settings,
+                             ClusterPolicy policy, std::int32_t usual) {
+    const ClusterSpec& cluster = scenario.cluster;
     const AllocationSettings& allocation = settings.allocation;
-    if (!allocation.enabled) return stated.value_or(default_executors);
-    const std::int32_t wanted =
-        std::max({allocation.min_executors, allocation.initial_executors, stated.value_or(0)});
-    return std::min(wanted, allocation.max_executors);
+    const auto stated = cluster.executors ? cluster.executors : settings.executor_instances;
+    if (policy == ClusterPolicy::dynamic) {
+        const std::int32_t wanted =
+            std::max({allocation.min_executors, allocation.initial_executors, stated.value_or(0)});
+        return std::min(wanted, allocation.max_executors);
+    }
+    // What a dynamic application started with says nothing about the size that it needs.
+    const bool only_initial =
+        allocation.enabled && !cluster.executors && !differs(scenario, instances_key);
+    return only_initial ? usual : stated.value_or(usual);
 }
 
 }  // namespace
 
 ClusterPlan plan_cluster(const Scenario& scenario, const Settings& settings) {
     const ClusterSpec& cluster = scenario.cluster;
-    ClusterPlan plan{
-        .policy = settings.allocation.enabled ? ClusterPolicy::dynamic : ClusterPolicy::fixed,
-        .cores = cluster.cores.value_or(settings.executor_cores.value_or(default_cores)),
-        .executors_per_host = cluster.executors_per_host};
-    const bool replays = std::ranges::all_of(scenario.faults, &Fault::recorded);
-    if (!cluster.recorded.empty() && replays) {
-        plan.policy = ClusterPolicy::recorded;
+    const Shape usual = cluster.recorded.empty() ? default_shape : peak_shape(cluster.recorded);
+    ClusterPlan plan{.policy = choose_policy(scenario, settings),
+                     .cores = cluster.cores.value_or(settings.executor_cores.value_or(usual.cores)),
+                     .executors_per_host = cluster.executors_per_host};
+    if (plan.policy == ClusterPolicy::recorded) {
         plan.executors = cluster.recorded;
         return plan;
     }
-    const std::int32_t count = first_executors(cluster, settings);
+    const std::int32_t count = first_executors(scenario, settings, plan.policy, usual.executors);
     for (std::int32_t i = 0; i < count; ++i) {
         plan.executors.push_back(
             {.host = HostId{i / plan.executors_per_host}, .cores = plan.cores});
     }
+    if (cluster.warm_up_slots) {
+        const std::int32_t grown = std::min(usual.executors, settings.allocation.max_executors);
+        const Shape shape{plan.policy == ClusterPolicy::dynamic ? std::max(count, grown) : count,
+                          plan.cores, plan.executors_per_host};
+        // Unlike exp and log, a square root is rounded alike on every machine.
+        plan.warm_up_scale =
+            std::sqrt(static_cast<double>(slots_per_host(shape, settings.task_cpus)) /
+                      *cluster.warm_up_slots);
+    }
     return plan;
+}
+
+Conf allocation_keys(const Conf& conf) {
+    Conf keys = conf;
+    std::erase_if(keys, [](const auto& entry) {
+        const std::string& key = entry.first;
+        return key != instances_key && key != cores_key && !key.starts_with(allocation_prefix);
+    });
+    return keys;
+}
+
+Shape peak_shape(const std::vector<PlannedExecutor>& executors) {
+    if (executors.empty()) return {};
+    std::vector<std::tuple<Duration, std::int32_t, HostId>> changes;
+    std::vector<std::int32_t> cores;
+    for (const PlannedExecutor& executor : executors) {
+        cores.push_back(executor.cores);
+        changes.emplace_back(executor.added, 1, executor.host);
+        if (executor.removed) changes.emplace_back(*executor.removed, -1, executor.host);
+    }
+    std::ranges::sort(cores);
+    std::ranges::sort(changes);
+    Shape peak{.executors = 1, .cores = cores[cores.size() / 2]};
+    std::map<HostId, std::int32_t> on_host;
+    std::int32_t alive = 0;
+    for (const auto& [time, change, host] : changes) {
+        alive += change;
+        if ((on_host[host] += change) == 0) on_host.erase(host);
+        if (alive <= peak.executors) continue;
+        const auto hosts = static_cast<std::int32_t>(on_host.size());
+        peak.executors = alive;
+        peak.executors_per_host = (alive + hosts / 2) / hosts;
+    }
+    return peak;
+}
+
+std::int32_t slots_per_host(const Shape& shape, std::int32_t task_cpus) {
+    return std::max(
+        1, std::min(shape.executors, shape.executors_per_host) * (shape.cores / task_cpus));
 }
 
 }  // namespace stagesim

@@ -14,8 +14,26 @@ struct ClusterPlan {
     // For executors that are started later.
     std::int32_t cores = 0;
     std::int32_t executors_per_host = 1;
+    /// Multiplies every warm-up: executors that share a host slow each other's start.
+    double warm_up_scale = 1;
 };
 
+/// Recorded executors serve only a replay. A stated size replaces them by a fixed cluster; an added
+/// fault or allocation setting hands over to the application's own policy.
 ClusterPlan plan_cluster(const Scenario& scenario, const Settings& settings);
+
+/// The entries that say how many executors there are, and how large.
+Conf allocation_keys(const Conf& conf);
+
+struct Shape {
+    std::int32_t executors = 0;
+    std::int32_t cores = 0;
+    std::int32_t executors_per_host = 1;
+};
+
+/// The most executors alive at once, how they then shared hosts, and their median size.
+Shape peak_shape(const std::vector<PlannedExecutor>& executors);
+
+std::int32_t slots_per_host(const Shape& shape, std::int32_t task_cpus);
 
 }  // namespace stagesim

@@ -2,21 +2,50 @@
 
 #include <algorithm>
 #include <set>
+#include <variant>
 
 #include <fmt/format.h>
 
 #include "console.hpp"
 #include "stagesim/error.hpp"
+#include "stagesim/eventlog.hpp"
 #include "stagesim/text.hpp"
 #include "stagesim/trace.hpp"
 
 namespace stagesim::cli {
 namespace {
 
-ScenarioDocument document_in(InputFile file) {
-    const std::string name = file.path().string();
+/// The scenario of an event log, or any other file, unread.
+using Input = std::variant<Scenario, InputFile>;
+
+Scenario scenario_of(ImportedLog log) {
+    for (const ImportNote& caveat : log.notes) note(to_text(caveat));
+    return std::move(log.scenario);
+}
+
+Input open_input(const std::filesystem::path& path) {
+    std::error_code absent;
+    if (path != "-" && std::filesystem::is_directory(path, absent)) {
+        return scenario_of(import_event_log(path));
+    }
+    InputFile file(path);
+    if (is_event_log(file)) return scenario_of(import_event_log(std::move(file)));
+    return file;
+}
+
+ScenarioDocument document_in(Input input, const std::string& name) {
+    if (const auto* imported = std::get_if<Scenario>(&input))
+        return ScenarioDocument(*imported, name);
+    auto& file = std::get<InputFile>(input);
     if (is_trace(file)) return ScenarioDocument(TraceReader(std::move(file)).scenario(), name);
     return {file.read_rest(), name};
+}
+
+Scenario scenario_in(Input input, const Arguments& arguments) {
+    // A large log's scenario takes far more memory as a document.
+    auto* imported = std::get_if<Scenario>(&input);
+    if (imported != nullptr && !changes_scenario(arguments)) return std::move(*imported);
+    return resolve(document_in(std::move(input), arguments.operands.front()), arguments);
 }
 
 void assign(ScenarioDocument& document, const Arguments::Given& given) {
@@ -41,7 +70,7 @@ bool changes_scenario(const Arguments& arguments) {
 }
 
 ScenarioDocument read_document(const std::filesystem::path& path) {
-    return document_in(InputFile(path));
+    return document_in(open_input(path), path.string());
 }
 
 // As in spark-submit, --conf overrides the properties file, and an option of its own both.
@@ -88,13 +117,16 @@ ScenarioDocument load_document(const Arguments& arguments) {
 }
 
 Scenario load_scenario(const Arguments& arguments) {
-    return resolve(read_document(arguments.operands.front()), arguments);
+    return scenario_in(open_input(arguments.operands.front()), arguments);
 }
 
 Playback load_playback(const Arguments& arguments) {
-    InputFile file(arguments.operands.front());
-    if (is_trace(file) && !changes_scenario(arguments)) return Playback::of_trace(std::move(file));
-    return Playback::of_scenario(resolve(document_in(std::move(file)), arguments));
+    Input input = open_input(arguments.operands.front());
+    auto* file = std::get_if<InputFile>(&input);
+    if (file != nullptr && is_trace(*file) && !changes_scenario(arguments)) {
+        return Playback::of_trace(std::move(*file));
+    }
+    return Playback::of_scenario(scenario_in(std::move(input), arguments));
 }
 
 }  // namespace stagesim::cli

@@ -34,7 +34,7 @@ inline constexpr std::array scenario_options{
 /// Whether any of the scenario options is given.
 bool changes_scenario(const Arguments& arguments);
 
-/// The scenario in a scenario file or in a trace's header.
+/// The scenario in a scenario file, in a trace's header, or imported from an event log.
 ScenarioDocument read_document(const std::filesystem::path& path);
 
 /// Applies the scenario options, with `last_patch` as if it were one more --patch.

@@ -8,7 +8,6 @@
 #include <memory>
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <zip.h>
 
 #include "stagesim/error.hpp"
@@ -17,7 +16,6 @@ namespace stagesim::eventlog {
 namespace {
 
 namespace fs = std::filesystem;
-using File = std::shared_ptr<std::FILE>;
 
 constexpr std::size_t most_files = 100'000;
 
@@ -25,21 +23,9 @@ constexpr std::size_t most_files = 100'000;
     throw Error(fmt::format("cannot read: {}", cause));
 }
 
-File own(std::FILE* file) {
-    if (file == nullptr) fail_to_read(std::strerror(errno));
-    return {file, [](std::FILE* owned) {
-                if (owned != stdin) std::fclose(owned);
-            }};
-}
-
-/// Yields `head`, then the rest of the file.
-ByteSource source_of_file(File file, std::string head = {}) {
-    return [file = std::move(file), head = std::move(head)](std::span<char> buffer) mutable {
-        std::size_t count = head.copy(buffer.data(), buffer.size());
-        head.erase(0, count);
-        if (count == 0) count = std::fread(buffer.data(), 1, buffer.size(), file.get());
-        if (std::ferror(file.get()) != 0) fail_to_read(std::strerror(errno));
-        return count;
+ByteSource source_of_file(InputFile file) {
+    return [shared = std::make_shared<InputFile>(std::move(file))](std::span<char> buffer) {
+        return shared->read_raw(buffer);
     };
 }
 
@@ -54,46 +40,25 @@ void check_count(std::size_t count) {
     if (count > most_files) throw Error(fmt::format("holds more than {} files", most_files));
 }
 
-std::vector<StoredFile> list_folder(const fs::path& folder) {
-    std::vector<StoredFile> files;
-    std::error_code error;
-    std::size_t seen = 0;
-    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-        check_count(++seen);
-        const fs::path& path = entry->path();
-        std::error_code dangling;
-        if (is_hidden(path.filename())) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file(dangling)) {
-            files.push_back({path.lexically_relative(folder), [path] {
-                                 return source_of_file(own(std::fopen(path.c_str(), "rb")));
-                             }});
-        }
-    }
-    if (error) fail_to_read(error.message());
-    return files;
-}
-
 /// A zip's index is at its end, so one that arrives through a pipe is stored first.
-File make_seekable(const File& file, const ByteSource& source) {
-    if (std::fseek(file.get(), 0, SEEK_SET) == 0) return file;
-    File copy = own(std::tmpfile());
+std::FILE* open_seekable(InputFile& file) {
+    std::FILE* stream = file.can_reopen() ? std::fopen(file.path().c_str(), "rb") : std::tmpfile();
+    if (stream == nullptr) fail_to_read(std::strerror(errno));
+    if (file.can_reopen()) return stream;
     std::array<char, 1 << 16> buffer;
-    while (const std::size_t count = source(buffer)) {
-        if (std::fwrite(buffer.data(), 1, count, copy.get()) != count) break;
+    while (const std::size_t count = file.read_raw(buffer)) {
+        if (std::fwrite(buffer.data(), 1, count, stream) != count) break;
     }
-    if (std::fflush(copy.get()) != 0 || std::ferror(copy.get()) != 0) {
-        throw Error(fmt::format("cannot store the zip: {}", std::strerror(errno)));
+    if (std::fflush(stream) != 0 || std::ferror(stream) != 0) {
+        const std::string cause = std::strerror(errno);
+        std::fclose(stream);
+        throw Error(fmt::format("cannot store the zip: {}", cause));
     }
-    std::rewind(copy.get());
-    return copy;
+    return stream;
 }
 
-std::shared_ptr<zip_t> open_zip(const File& file) {
-    // libzip closes the stream that it is given.
-    std::FILE* stream = fdopen(dup(fileno(file.get())), "rb");
-    if (stream == nullptr) fail_to_read(std::strerror(errno));
+/// Takes over the stream.
+std::shared_ptr<zip_t> open_zip(std::FILE* stream) {
     zip_error_t error;
     zip_error_init(&error);
     zip_source_t* source = zip_source_filep_create(stream, 0, -1, &error);
@@ -134,15 +99,29 @@ std::vector<StoredFile> list_zip(const std::shared_ptr<zip_t>& zip) {
 
 }  // namespace
 
-std::vector<StoredFile> list_files(const fs::path& path) {
-    std::error_code absent;
-    if (path != "-" && fs::is_directory(path, absent)) return list_folder(path);
-    const File file = own(path == "-" ? stdin : std::fopen(path.c_str(), "rb"));
-    std::string head(zip_magic.size(), '\0');
-    head.resize(source_of_file(file)(head));
-    ByteSource source = source_of_file(file, head);
-    if (head == zip_magic) return list_zip(open_zip(make_seekable(file, source)));
-    return {{.open = [source = std::move(source)] { return source; }}};
+std::vector<StoredFile> list_folder(const fs::path& folder) {
+    std::vector<StoredFile> files;
+    std::error_code error;
+    std::size_t seen = 0;
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        check_count(++seen);
+        const fs::path& path = entry->path();
+        std::error_code dangling;
+        if (is_hidden(path.filename())) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file(dangling)) {
+            files.push_back({path.lexically_relative(folder),
+                             [path] { return source_of_file(InputFile(path)); }});
+        }
+    }
+    if (error) fail_to_read(error.message());
+    return files;
+}
+
+std::vector<StoredFile> unpack(InputFile file) {
+    if (file.peek_raw().starts_with(zip_magic)) return list_zip(open_zip(open_seekable(file)));
+    return {{.open = [source = source_of_file(std::move(file))] { return source; }}};
 }
 
 }  // namespace stagesim::eventlog

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "eventlog/read/byte_source.hpp"
+#include "stagesim/files.hpp"
 
 namespace stagesim::eventlog {
 
@@ -18,8 +19,10 @@ struct StoredFile {
     std::function<ByteSource()> open;
 };
 
-/// The files in a folder or a zip, without hidden ones; or else the file itself. "-" is standard
-/// input. Throws Error, which names the cause but not `path`.
-std::vector<StoredFile> list_files(const std::filesystem::path& path);
+/// The files in and below a folder, without hidden ones.
+std::vector<StoredFile> list_folder(const std::filesystem::path& folder);
+
+/// Those in a zip; any other file stands for itself.
+std::vector<StoredFile> unpack(InputFile file);
 
 }  // namespace stagesim::eventlog

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "eventlog/infer/cluster.hpp"
+
+namespace stagesim::eventlog {
+
+/// The causes of the log's failures. Their consequences, such as the fetch failures that follow an
+/// executor's loss, are left to the simulation.
+std::vector<Fault> infer_faults(const History& history, const Placements& placements,
+                                const std::vector<StageSpec>& stages,
+                                const std::vector<Loss>& losses, const Settings& settings,
+                                Notes& notes);
+
+}  // namespace stagesim::eventlog
