@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stagesim/document.hpp"
+#include "stagesim/simulation.hpp"
+
+namespace stagesim {
+
+/// A scenario key or a `spark.*` key, and the values to try for it.
+struct Axis {
+    std::string key;
+    std::vector<std::string> values;
+};
+
+/// Reads "KEY=A,B,C". A comma inside JSON brackets or quotes belongs to its value.
+Axis parse_axis(std::string_view text);
+
+/// A whole alternative to a scenario.
+struct Variant {
+    std::string name;
+    ScenarioDocument document;
+};
+
+struct GridPoint {
+    std::vector<std::string> values;  ///< One for each of the grid's `keys`.
+    Simulator simulator;
+};
+
+struct Grid {
+    std::vector<std::string> keys;
+    std::vector<GridPoint> points;
+};
+
+inline constexpr std::size_t max_grid_points = 10'000;
+
+/// Every combination of the axes' values; the last axis changes fastest. Throws Error for an
+/// invalid point, and for a key that can have no effect.
+Grid make_grid(const ScenarioDocument& document, const std::vector<Axis>& axes = {});
+/// The same for each variant, under the key "variant".
+Grid make_grid(const std::vector<Variant>& variants, const std::vector<Axis>& axes = {});
+
+/// "cluster.cores=4, spark.speculation=true", safe for a terminal.
+std::string describe_point(const std::vector<std::string>& keys,
+                           const std::vector<std::string>& values);
+
+}  // namespace stagesim

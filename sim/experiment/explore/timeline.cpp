@@ -1,0 +1,188 @@
+#include "experiment/explore/timeline.hpp"
+
+#include <algorithm>
+
+namespace stagesim {
+namespace {
+
+template <class... Types>
+struct MomentTypes {
+    static EventTypes all() { return event_types<Types...>(); }
+
+    static std::optional<Moment> moment_of(const Record& record) {
+        std::optional<Moment> moment;
+        (read(std::get_if<Types>(&record.event), record, moment), ...);
+        return moment;
+    }
+
+    template <class Type>
+    static void read(const Type* event, const Record& record, std::optional<Moment>& moment) {
+        if (event == nullptr) return;
+        Moment found{.type = event_type<Type>, .t = record.t};
+        if constexpr (requires { event->stage; }) found.stage = event->stage;
+        if constexpr (requires { event->stage, event->partition; }) {
+            found.partition = event->partition;
+        }
+        if constexpr (requires { event->executor; }) found.executor = event->executor;
+        if constexpr (std::is_base_of_v<Message, Type>) {
+            // Two updates matter. Once RUNNING arrives, losing the executor counts against the
+            // task; and once FINISHED is sent, there is output that the driver has not heard of.
+            constexpr bool sent = std::is_same_v<Type, MessageSent>;
+            if (event->state != (sent ? TaskState::finished : TaskState::running)) return;
+            found.state = event->state;
+            found.executor = event->from;
+        }
+        moment = found;
+    }
+};
+
+using Moments =
+    MomentTypes<StageSubmitted, TaskLaunched, MessageDelivered, TrackerRequestQueued,
+                TrackerRequestServed, FetchStarted, FetchRetried, FetchFailed, MessageSent,
+                TaskEnded, TaskKillRequested, ResubmitQueued, ExecutorAdded, ExecutorExited,
+                ExecutorRemoved, ExecutorDecommissioning, MapOutputMigrated, FaultEnded>;
+
+/// A pattern names the stage and partition where there is one, and else the executor.
+ExecutorId named_executor(const Moment& moment) {
+    const bool named = moment.stage == NodeId::none && moment.state == TaskState::none;
+    return named ? moment.executor : ExecutorId::none;
+}
+
+}  // namespace
+
+EventPattern pattern_of(const Moment& moment, const StageNames& stages) {
+    EventPattern pattern{.event = std::string(event_name(moment.type))};
+    auto& fields = pattern.fields;
+    if (moment.stage != NodeId::none) fields["stage"] = stages[index_of(moment.stage)];
+    if (moment.partition >= 0) fields["partition"] = std::int64_t{moment.partition};
+    if (moment.state != TaskState::none) fields["state"] = std::string(name_of(moment.state));
+    if (named_executor(moment) != ExecutorId::none) fields["executor"] = name_of(moment.executor);
+    return pattern;
+}
+
+TimelineRecorder::TimelineRecorder(std::optional<std::int32_t> from_fault)
+    : from_fault_(from_fault) {
+    if (!from_fault) start_ = 0;
+}
+
+EventTypes TimelineRecorder::interests() const {
+    return Moments::all() | event_types<JobSubmitted, JobEnded, StageCreated, MapOutputRegistered,
+                                        MapOutputsRemoved, FaultInjected>();
+}
+
+void TimelineRecorder::observe(const Record& record) {
+    if (record.t != now_) {
+        now_ = record.t;
+        earlier_moments_ = timeline_.moments.size();
+        seen_now_.reset();
+    }
+    track_targets(record);
+    if (const std::optional<Moment> moment = Moments::moment_of(record)) add_moment(*moment);
+}
+
+void TimelineRecorder::add_moment(Moment moment) {
+    moment.nth = ++matches_[{moment.type, moment.stage, moment.partition, moment.state,
+                             named_executor(moment)}];
+    // One step can launch a thousand tasks, and a fault waits for the end of the step.
+    if (!job_submitted_ || seen_now_[moment.type]) return;
+    seen_now_.set(moment.type);
+    timeline_.moments.push_back(moment);
+}
+
+void TimelineRecorder::track_targets(const Record& record) {
+    const Event* event = &record.event;
+    if (const auto* added = std::get_if<ExecutorAdded>(event)) {
+        const Target target{.executor = added->executor, .host = added->host};
+        open(TargetKind::executor, {number(added->executor), 0}, target);
+        open(TargetKind::host, {number(added->host), 0}, target);
+    } else if (const auto* exited = std::get_if<ExecutorExited>(event)) {
+        close(TargetKind::executor, {number(exited->executor), 0});
+    } else if (const auto* output = std::get_if<MapOutputRegistered>(event)) {
+        open(
+            TargetKind::map_output, {number(output->stage), output->partition},
+            {.executor = output->executor, .stage = output->stage, .partition = output->partition});
+    } else if (const auto* removed = std::get_if<MapOutputsRemoved>(event)) {
+        for (const std::int32_t partition : removed->partitions) {
+            close(TargetKind::map_output, {number(removed->stage), partition});
+        }
+    } else if (const auto* task = std::get_if<TaskLaunched>(event)) {
+        track_task(*task);
+    } else if (const auto* stage = std::get_if<StageCreated>(event)) {
+        if (!stage->parents.empty()) reading_stages_.insert(stage->stage);
+    } else if (const auto* message = std::get_if<MessageSent>(event)) {
+        track_message(*message);
+    } else if (const auto* job = std::get_if<JobSubmitted>(event)) {
+        job_submitted_ = true;
+        open(TargetKind::job, {number(job->job), 0}, {.job = job->entry});
+    } else if (const auto* ended = std::get_if<JobEnded>(event)) {
+        close(TargetKind::job, {number(ended->job), 0});
+    } else if (const auto* fault = std::get_if<FaultInjected>(event)) {
+        if (fault->kind == FaultKind::kill_host) close(TargetKind::host, {number(fault->host), 0});
+        // From the last moment before it, so that two faults can strike together.
+        if (!start_ && fault->fault == from_fault_) {
+            start_ = std::max<std::size_t>(timeline_.moments.size(), 1) - 1;
+        }
+    }
+}
+
+void TimelineRecorder::track_task(const TaskLaunched& task) {
+    const Target target{.executor = task.executor,
+                        .stage = task.stage,
+                        .partition = task.partition,
+                        .stage_attempt = task.stage_attempt,
+                        .attempt = task.attempt};
+    add_passing(TargetKind::task, target);
+    if (reading_stages_.contains(task.stage)) add_passing(TargetKind::reducer, target);
+}
+
+void TimelineRecorder::track_message(const Message& message) {
+    const bool to_driver = message.to == ExecutorId::driver;
+    add_passing(TargetKind::message, {.executor = to_driver ? message.from : message.to,
+                                      .stage = message.stage,
+                                      .partition = message.partition,
+                                      .message = message.message,
+                                      .state = message.state,
+                                      .to_driver = to_driver});
+}
+
+std::vector<Target>& TimelineRecorder::targets(TargetKind kind) {
+    return timeline_.targets[static_cast<std::size_t>(kind)];
+}
+
+void TimelineRecorder::open(TargetKind kind, Key key, Target target) {
+    target.first = timeline_.moments.size();
+    if (open_[static_cast<std::size_t>(kind)].emplace(key, targets(kind).size()).second) {
+        targets(kind).push_back(target);
+    }
+}
+
+void TimelineRecorder::close(TargetKind kind, Key key) {
+    if (const auto entry = open_[static_cast<std::size_t>(kind)].extract(key)) {
+        targets(kind)[entry.mapped()].end = timeline_.moments.size();
+    }
+}
+
+/// A task or a message can be hit only by a fault that lies in wait, from an earlier instant.
+void TimelineRecorder::add_passing(TargetKind kind, Target target) {
+    if (!start_) return;
+    target.first = std::max(std::max<std::size_t>(earlier_moments_, 1) - 1, *start_);
+    target.end = target.first + 1;
+    targets(kind).push_back(target);
+}
+
+Timeline TimelineRecorder::finish() && {
+    if (!start_) return {};
+    const std::size_t start = *start_;
+    std::vector<Moment>& moments = timeline_.moments;
+    for (std::vector<Target>& all : timeline_.targets) {
+        for (Target& target : all) {
+            target.first = std::max(target.first, start) - start;
+            target.end = std::clamp(target.end, start, moments.size()) - start;
+        }
+        std::erase_if(all, [](const Target& target) { return target.first >= target.end; });
+    }
+    moments.erase(moments.begin(), moments.begin() + static_cast<std::ptrdiff_t>(start));
+    return std::move(timeline_);
+}
+
+}  // namespace stagesim

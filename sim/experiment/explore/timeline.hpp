@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "stagesim/pattern.hpp"
+
+namespace stagesim {
+
+/// An event after which the protocol is in a new state, so that a fault means something new.
+struct Moment {
+    std::size_t type = 0;
+    Instant t;
+    NodeId stage = NodeId::none;
+    std::int32_t partition = -1;
+    TaskState state = TaskState::none;
+    ExecutorId executor = ExecutorId::none;
+    std::int32_t nth = 1;  ///< Among the events that its pattern matches.
+};
+
+EventPattern pattern_of(const Moment& moment, const StageNames& stages);
+
+/// A reducer is a task that reads a shuffle.
+enum class TargetKind : std::uint8_t { executor, host, map_output, task, reducer, message, job };
+inline constexpr std::size_t target_kind_count = 7;
+
+/// Something that a fault can hit, at the moments from `first` up to but not including `end`.
+struct Target {
+    ExecutorId executor = ExecutorId::none;  ///< Or the one that it is on, or sent to or by.
+    HostId host = HostId::none;
+    NodeId stage = NodeId::none;
+    std::int32_t partition = -1;
+    std::int32_t stage_attempt = -1;
+    std::int32_t attempt = -1;
+    std::int32_t job = -1;
+    MessageKind message = MessageKind::none;
+    TaskState state = TaskState::none;
+    bool to_driver = false;
+    std::size_t first = 0;
+    std::size_t end = SIZE_MAX;
+};
+
+/// Where one more fault could go in a run. A fault that is triggered by one of these moments leaves
+/// the run as it was up to there, so it is sure to find its target.
+struct Timeline {
+    std::vector<Moment> moments;
+    std::array<std::vector<Target>, target_kind_count> targets;
+
+    [[nodiscard]] const std::vector<Target>& targets_of(TargetKind kind) const {
+        return targets[static_cast<std::size_t>(kind)];
+    }
+};
+
+/// Gathers a run's timeline.
+class TimelineRecorder : public Observer {
+public:
+    /// The timeline begins where the fault at this position fires, if one is given: each set of
+    /// faults is then met once, in the order in which they strike.
+    explicit TimelineRecorder(std::optional<std::int32_t> from_fault);
+
+    [[nodiscard]] EventTypes interests() const override;
+    void observe(const Record& record) override;
+    [[nodiscard]] Timeline finish() &&;
+
+private:
+    using Key = std::pair<std::int32_t, std::int32_t>;
+
+    void track_targets(const Record& record);
+    void track_task(const TaskLaunched& task);
+    void track_message(const Message& message);
+    void add_moment(Moment moment);
+    std::vector<Target>& targets(TargetKind kind);
+    void open(TargetKind kind, Key key, Target target);
+    void close(TargetKind kind, Key key);
+    void add_passing(TargetKind kind, Target target);
+
+    std::optional<std::int32_t> from_fault_;
+    std::optional<std::size_t> start_;
+    Timeline timeline_;
+    std::array<std::map<Key, std::size_t>, target_kind_count> open_;
+    std::map<std::tuple<std::size_t, NodeId, std::int32_t, TaskState, ExecutorId>, std::int32_t>
+        matches_;
+    std::set<NodeId> reading_stages_;
+    Instant now_;
+    std::size_t earlier_moments_ = 0;  // Those before `now_`.
+    EventTypes seen_now_;
+    bool job_submitted_ = false;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,1 @@
+stagesim_tests(experiment stagesim_experiment)
