@@ -33,6 +33,15 @@ struct Origin {
     [[nodiscard]] std::string place_of(const KeyPath& key) const {
         return text ? name + ":" + locate(*text, key).line_and_column : name;
     }
+
+    [[nodiscard]] bool is_valid_alone() const {
+        try {
+            if (text) validate(scenario_from(parse_json(*text, name)));
+            return true;
+        } catch (const Error&) {
+            return false;
+        }
+    }
 };
 
 /// Keys that say the same thing: the cluster's, and Spark's.
@@ -55,7 +64,7 @@ struct ScenarioDocument::State {
     std::vector<Origin> origins;  // The scenario itself, then each change.
 
     void set(const KeyPath& path, Json value, std::string name) {
-        if (value.is_null()) return remove(path);
+        if (value.is_null()) return remove(path, name);
         if (path.size() == 2 && path[0].label == "conf") {
             erase(root, {{"cluster"}, {"recorded_with"}, path[1]});
         }
@@ -65,12 +74,11 @@ struct ScenarioDocument::State {
         origins.push_back({.name = std::move(name), .path = assign(root, path, std::move(value))});
     }
 
-    void remove(const KeyPath& path) {
+    void remove(const KeyPath& path, const std::string& name) {
         erase(root, path);
-        // Later items have moved up, so the lines that their positions lead to would be wrong.
-        if (path.back().position) {
-            origins.push_back({.name = origins[0].name, .path = {path.begin(), path.end() - 1}});
-        }
+        // The items after a removed one move up, so their lines in the file can no longer be found.
+        origins.push_back(
+            {.name = name, .path = {path.begin(), path.end() - is_item(path.back())}});
     }
 
     /// Drops what would overrule or contradict a new size of the cluster.
@@ -86,9 +94,21 @@ struct ScenarioDocument::State {
         }
     }
 
-    [[nodiscard]] std::string place_of(const KeyPath& key) const {
-        const auto gave = [&](const Origin& origin) { return origin.gave(key); };
-        return std::find_if(origins.rbegin(), origins.rend() - 1, gave)->place_of(key);
+    [[nodiscard]] std::string explain(const KeyError& error) const {
+        const auto gave = [&](const Origin& origin) { return origin.gave(error.path()); };
+        const Origin& origin = *std::find_if(origins.rbegin(), origins.rend() - 1, gave);
+        const std::string message = origin.place_of(error.path()) + ": " + error.what();
+        const bool changes_broke_it =
+            &origin == origins.data() && origins.size() > 1 && origin.is_valid_alone();
+        return changes_broke_it ? fmt::format("{} (with {})", message, list_changes()) : message;
+    }
+
+    [[nodiscard]] std::string list_changes() const {
+        constexpr std::size_t most_shown = 4;
+        if (origins.size() - 1 > most_shown) return count_of(std::ssize(origins) - 1, "change");
+        std::string names = origins[1].name;
+        for (std::size_t i = 2; i < origins.size(); ++i) names += ", " + origins[i].name;
+        return names;
     }
 };
 
@@ -174,7 +194,7 @@ Scenario ScenarioDocument::resolve() const {
         validate(scenario);
         return scenario;
     } catch (const KeyError& error) {
-        refuse("{}: {}", state_->place_of(error.path()), error.what());
+        throw Error(state_->explain(error));
     } catch (const Error& error) {
         refuse("{}: {}", state_->origins[0].place_of({}), error.what());
     }

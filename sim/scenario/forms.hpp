@@ -135,6 +135,7 @@ public:
     [[nodiscard]] constexpr bool has(FaultKind kind) const {
         return kind == FaultKind::none || (bits_ >> index_of(kind) & 1) != 0;
     }
+    bool operator==(const KindSet&) const = default;
 
 private:
     std::uint32_t bits_ = UINT32_MAX;

@@ -1,0 +1,1 @@
+stagesim_tests(scenario stagesim_scenario nlohmann_json::nlohmann_json)
