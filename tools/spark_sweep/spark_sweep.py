@@ -17,7 +17,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pyspark import SparkContext, SparkFiles, StorageLevel, TaskContext
+from pyspark import (  # type: ignore[import-not-found, unused-ignore]
+    SparkContext,
+    SparkFiles,
+    StorageLevel,
+    TaskContext,
+)
 
 BAD_INPUT = 2
 CHUNK_BYTES = 1 << 20
@@ -121,9 +126,8 @@ def run_on_cluster(sweep: Sweep, program: Path, shards: int | None, folder: Path
     with SparkContext(appName="stagesim sweep") as spark:
         count = shards or min(SHARDS_PER_CORE * spark.defaultParallelism, MAX_SHARDS)
         spark.addFile(program.as_uri())
-        shared = spark.broadcast(sweep)
         chunks = spark.parallelize(range(1, count + 1), count).flatMap(
-            lambda index: run_shard(shared.value, program.name, index, count)
+            lambda index: run_shard(sweep, program.name, index, count)
         )
         # All shards run at once, and the driver then holds one at a time.
         chunks.persist(StorageLevel.DISK_ONLY).count()
