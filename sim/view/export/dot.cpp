@@ -1,0 +1,96 @@
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "stagesim/files.hpp"
+#include "stagesim/text.hpp"
+#include "stagesim/view.hpp"
+#include "view/explain/verdict.hpp"
+#include "view/run/critical_path.hpp"
+#include "view/run/driver_state.hpp"
+#include "view/run/timeline_builder.hpp"
+
+namespace stagesim {
+namespace {
+
+using fmt::format;
+
+/// What became of one of the scenario's stages.
+struct Fate {
+    std::int32_t attempts = 0;
+    std::int32_t failed_tasks = 0;
+    Duration running{};
+    bool troubled = false;
+    bool critical = false;
+};
+
+/// For use between quotes. Graphviz reads escapes such as \N there, and HTML entities.
+std::string escaped(std::string_view text) {
+    std::string safe = printable(text);
+    boost::replace_all(safe, "\\", "\\\\");
+    boost::replace_all(safe, "\"", "\\\"");
+    boost::replace_all(safe, "&", "&amp;");
+    return safe;
+}
+
+std::vector<Fate> find_fates(const Scenario& scenario, const view::Timeline& timeline) {
+    std::vector<Fate> fates(scenario.stages.size());
+    for (const view::AttemptSpan& attempt : timeline.attempts) {
+        Fate& fate = fates[index_of(attempt.stage)];
+        ++fate.attempts;
+        fate.failed_tasks += attempt.failed_tasks;
+        fate.running += timeline.clip(attempt.ended) - attempt.submitted;
+        fate.troubled |= attempt.resubmission || attempt.failure != Reason::none ||
+                         attempt.failed_tasks > 0 || attempt.ended == view::never;
+    }
+    for (const view::Row task : find_critical_path(timeline, scenario).tasks) {
+        fates[index_of(timeline.stage_of(timeline.tasks[task]))].critical = true;
+    }
+    return fates;
+}
+
+std::string node_attributes(const StageSpec& stage, const Fate& fate) {
+    std::string label =
+        format("{}\\n{}, {}", escaped(stage.name), count_of(stage.partitions, "partition"),
+               fate.attempts == 0 ? "never ran" : format_duration(fate.running));
+    if (fate.attempts > 1) label += "\\n" + count_of(fate.attempts, "attempt");
+    if (fate.failed_tasks > 0) label += "\\n" + count_of(fate.failed_tasks, "failed task");
+    return format(
+        "label=\"{}\"{}{}{}", label, fate.attempts == 0 ? ", style=\"rounded,dashed\"" : "",
+        fate.troubled ? ", fillcolor=\"#fde8e8\"" : "", fate.critical ? ", penwidth=2.5" : "");
+}
+
+}  // namespace
+
+WrittenView write_dot(const Playback& playback, const std::filesystem::path& path) {
+    OutputFile file(path);
+    const Scenario& scenario = playback.scenario();
+    view::TimelineBuilder builder(scenario);
+    view::DriverState state(scenario);
+    const Summary summary = playback.play({&builder, &state}).summary;
+    const std::vector<Fate> fates = find_fates(scenario, builder.timeline());
+
+    file.write(format(R"(digraph stages {{
+  graph [rankdir=LR, fontname="Helvetica", label="{}: {} after {}\nA thick border marks the critical path."];
+  node [shape=box, style="rounded,filled", fillcolor="#e7eefd", fontname="Helvetica"];
+  edge [fontname="Helvetica", fontsize=10];
+)",
+                      escaped(view::run_name(scenario)), name_of(summary.outcome),
+                      format_duration(summary.duration)));
+    for (std::size_t stage = 0; stage < fates.size(); ++stage) {
+        file.write(
+            format("  s{} [{}];\n", stage, node_attributes(scenario.stages[stage], fates[stage])));
+    }
+    for (std::size_t stage = 0; stage < fates.size(); ++stage) {
+        for (const NodeId parent : scenario.stages[stage].parents) {
+            const view::ShuffleState* shuffle = state.shuffle_of(parent);
+            const std::string label =
+                shuffle == nullptr ? "" : format(" [label=\"shuffle {}\"]", number(shuffle->id));
+            file.write(format("  s{} -> s{}{};\n", number(parent), stage, label));
+        }
+    }
+    file.write("}\n");
+    file.commit();
+    return {path};
+}
+
+}  // namespace stagesim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "view/json_text.hpp"
+
+namespace stagesim::view {
+
+// Made at build time from the files in ../page.
+extern const std::string_view report_page;
+extern const std::string_view sweep_page;
+
+/// The page with `data` in its empty data element.
+std::string fill_page(std::string_view page, const Json& data);
+
+}  // namespace stagesim::view

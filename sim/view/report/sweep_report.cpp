@@ -1,0 +1,47 @@
+#include <nlohmann/json.hpp>
+
+#include "stagesim/files.hpp"
+#include "stagesim/view.hpp"
+#include "view/report/page.hpp"
+
+namespace stagesim {
+namespace {
+
+using view::Json;
+
+Json estimate_json(const Rate& rate) {
+    return {{"value", rate.value}, {"low", rate.low}, {"high", rate.high}};
+}
+
+Json estimate_json(const Estimate<Duration>& time) {
+    return {{"value", time.value.count()}, {"low", time.low.count()}, {"high", time.high.count()}};
+}
+
+/// page/sweep.js says what each member is.
+Json point_json(const PointResult& point) {
+    Json measures{{"failed", estimate_json(point.failure_rate)},
+                  {"hung", estimate_json(point.hang_rate)}};
+    if (point.deadline_rate) measures["inTime"] = estimate_json(*point.deadline_rate);
+    if (point.duration) {
+        measures["median"] = estimate_json(point.duration->median);
+        measures["p95"] = estimate_json(point.duration->p95);
+    }
+    return {{"values", point.values},
+            {"runs", point.runs},
+            {"measures", std::move(measures)},
+            {"reason", point.reasons.empty() ? "" : name_of(point.reasons.front().reason)}};
+}
+
+}  // namespace
+
+void write_sweep_report(const SweepResult& result, const std::filesystem::path& path) {
+    Json points = Json::array();
+    for (const PointResult& point : result.points) points.push_back(point_json(point));
+    const Json data{{"name", result.name},
+                    {"keys", result.keys},
+                    {"deadline", result.deadline.value_or(Duration{}).count()},
+                    {"points", std::move(points)}};
+    write_file(path, view::fill_page(view::sweep_page, data));
+}
+
+}  // namespace stagesim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "stagesim/events.hpp"
+#include "view/run/table.hpp"
+
+namespace stagesim::view {
+
+struct MessageSpan : Message {
+    Instant sent;
+    Instant settled = never;  ///< Delivered or dropped.
+    bool dropped = false;
+    bool landmark = false;  ///< One of the first few after a fault or a stage's submission.
+};
+
+/// A run's messages in the order sent. Past `limit`, it keeps only landmarks.
+class MessageLog : public ObserverOf<MessageLog> {
+public:
+    explicit MessageLog(Row limit) : limit_(limit) {}
+    void observe(const Record& record) override;
+
+    [[nodiscard]] const Table<MessageSpan>& messages() const { return messages_; }
+    [[nodiscard]] std::int64_t sent() const { return sent_; }
+
+    void on(const Record& record, const MessageSent& event);
+    void on(const Record& record, const MessageDelivered& event);
+    void on(const Record& record, const MessageDropped& event);
+    void on(const Record& record, const StageSubmitted& event);
+    void on(const Record& record, const FaultInjected& event);
+
+private:
+    void settle(Instant t, MessageId id, bool dropped);
+    void mark_landmark();
+
+    Row limit_;
+    Table<MessageSpan> messages_;
+    std::int64_t sent_ = 0;
+    std::int32_t landmarks_ = 0;
+    std::int32_t landmarks_due_ = 0;
+};
+
+}  // namespace stagesim::view
