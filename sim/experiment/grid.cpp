@@ -122,12 +122,13 @@ void add_point(Grid& grid, ScenarioDocument document, std::vector<std::string> v
                std::size_t first_axis) {
     try {
         for (std::size_t i = first_axis; i < values.size(); ++i) {
-            document.set(grid.keys[i], values[i]);
+            document.set(grid.keys[i], values[i],
+                         fmt::format("--vary {}={}", grid.keys[i], values[i]));
         }
         Simulator simulator(document.resolve());
         grid.points.push_back({std::move(values), std::move(simulator)});
     } catch (const Error& error) {
-        if (values.empty()) throw;
+        if (values.size() < 2) throw;  // The message already names what was changed.
         throw Error(fmt::format("with {}: {}", describe_point(grid.keys, values), error.what()));
     }
 }

@@ -56,6 +56,12 @@ class SweepTest(FlakyJobTest):
         self.assertEqual(two.stdout.encode(), self.read("one.csv"))
         self.assertEqual(two.stderr, one.stdout)
 
+    def test_a_sweep_and_its_merge_write_a_report(self):
+        self.stagesim(*SWEEP, "--csv", "runs.csv", "--report", "sweep.html")
+        self.stagesim("merge", "runs.csv", "--report", "merge.html")
+        for name in ("sweep.html", "merge.html"):
+            self.assertIn(b"spark.task.maxFailures", self.read(name))
+
     def test_expect_is_not_applied(self):
         self.write("job.json", two_stages(expect={"outcome": "failed"}))
         self.assertEqual(self.json("sweep", "job.json", "--runs", 2)["points"][0]["succeeded"], 2)

@@ -6,6 +6,7 @@
 #include "stagesim/error.hpp"
 #include "stagesim/files.hpp"
 #include "stagesim/text.hpp"
+#include "stagesim/view.hpp"
 
 namespace stagesim::cli {
 namespace {
@@ -66,6 +67,7 @@ SweepOutputs::SweepOutputs(const Arguments& arguments)
 }
 
 void SweepOutputs::present(const SweepResult& result) const {
+    if (!report_.empty()) write_sweep_report(result, report_);
     print(json_ ? to_json(result) : to_text(result),
           csv_ == "-" || report_ == "-" ? Stream::error : Stream::out);
 }

@@ -9,6 +9,7 @@
 #include "experiment/explore/placements.hpp"
 #include "experiment/parallel.hpp"
 #include "experiment/row.hpp"
+#include "stagesim/document.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/experiment/sweep.hpp"
 
@@ -74,10 +75,18 @@ private:
 
     [[nodiscard]] Case try_faults(Faults faults, bool count_placements) const {
         TimelineRecorder recorder = recorder_after(faults);
-        Judgement judgement = judge(with(faults), scenario_.faults.size(), options_,
+        Case tried{.faults = std::move(faults)};
+        try {
+            tried.judgement = judge(with(tried.faults), scenario_.faults.size(), options_,
                                     count_placements ? &recorder : nullptr);
-        return {std::move(faults), std::move(judgement),
-                space_.count(std::move(recorder).finish())};
+        } catch (const Error& error) {
+            std::string added;
+            for (const Fault& fault : tried.faults) added += " " + to_json(fault, scenario_);
+            throw Bug(
+                fmt::format("faults placed by a run were refused:{}: {}", added, error.what()));
+        }
+        tried.placements = space_.count(std::move(recorder).finish());
+        return tried;
     }
 
     /// Tries `count` cases, on all threads, and passes each to `keep` in order.
@@ -237,6 +246,7 @@ Exploration explore(const Scenario& scenario, const ExploreOptions& options) {
                                 max_explored_faults));
     }
     if (options.kinds.empty()) throw Error("kinds: there must be some kind of fault to add");
+    validate(scenario);
     return Explorer(scenario, options).run();
 }
 
