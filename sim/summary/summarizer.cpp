@@ -55,10 +55,10 @@ void Summarizer::on(const Record& record, const RunEnded& ended) {
         const Instant counted = hung ? end : last_counted_end_.value_or(end);
         summary_.duration = std::max(counted - summary_.jobs.front().submitted, Duration{});
     }
-    for (const Launch& launch : launches_) {
+    launches_.for_each_unended([&](const Launch& launch) {
         const Duration took = std::max(end - launch.at, Duration{});
-        if (!launch.ended) add_task_time(took, took);
-    }
+        add_task_time(took, took);
+    });
     usage_.settle(end, summary_);
     total_up();
 }
@@ -137,7 +137,7 @@ void Summarizer::on(const Record& record, const StageSubmitted& submitted) {
     }
 }
 
-std::size_t Summarizer::attempt_index(StageId stage, std::int32_t attempt) const {
+inline std::size_t Summarizer::attempt_index(StageId stage, std::int32_t attempt) const {
     std::size_t past = latest_[stage];
     while (past != 0 && summary_.stage_attempts[past - 1].attempt != attempt) {
         past = attempts_[past - 1].previous;
@@ -160,7 +160,7 @@ void Summarizer::on(const Record& record, const StageFailed& failed) {
 }
 
 void Summarizer::on(const Record& record, const TaskLaunched& launched) {
-    launches_.push_back({record.t, launched.speculative});
+    launches_.add({record.t, launched.speculative});
     TaskCounts& tasks =
         summary_.stage_attempts[attempt_index(launched.stage_id, launched.stage_attempt)].tasks;
     ++tasks.launched;
@@ -169,15 +169,14 @@ void Summarizer::on(const Record& record, const TaskLaunched& launched) {
 }
 
 void Summarizer::on(const Record& record, const TaskEnded& ended) {
-    const std::size_t position = index_of(ended.task) - first_launch_;
-    if (ended.outcome == TaskOutcome::resubmitted || position >= launches_.size()) return;
-    Launch& launch = launches_[position];
-    const Duration took = record.t - launch.at;
+    Launch* launch = launches_.find(ended.task);
+    if (launch == nullptr) return;  // It is `resubmitted`, after its first end.
+    const Duration took = record.t - launch->at;
     const std::size_t attempt = attempt_index(ended.stage_id, ended.stage_attempt);
     TaskCounts& tasks = summary_.stage_attempts[attempt].tasks;
     if (ended.outcome == TaskOutcome::success) {
         ++tasks.succeeded;
-        summary_.speculative_wins += launch.speculative ? 1 : 0;
+        summary_.speculative_wins += launch->speculative ? 1 : 0;
         count_success(attempt, ended.partition, took);
     } else if (ended.outcome == TaskOutcome::killed) {
         ++tasks.killed;
@@ -191,12 +190,11 @@ void Summarizer::on(const Record& record, const TaskEnded& ended) {
             ++summary_.fetch_failures;
         }
     }
-    launch.ended = true;
-    for (; !launches_.empty() && launches_.front().ended; ++first_launch_) launches_.pop_front();
+    launches_.end(*launch);
 }
 
 // A second map output replaces the first, whereas a second result is thrown away.
-void Summarizer::count_success(std::size_t attempt, std::int32_t partition, Duration took) {
+inline void Summarizer::count_success(std::size_t attempt, std::int32_t partition, Duration took) {
     const StageAttemptSummary& stage = summary_.stage_attempts[attempt];
     const std::size_t slot = index_of(partition);
     if (attempts_[attempt].writes_shuffle) {

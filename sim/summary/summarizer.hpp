@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <span>
 #include <vector>
 
 #include "events/by_id.hpp"
+#include "events/task_window.hpp"
 #include "stagesim/scenario.hpp"
 #include "stagesim/summary.hpp"
 #include "summary/cause_log.hpp"
@@ -76,9 +76,7 @@ private:
     Summary summary_;
     CauseLog causes_;
     ExecutorUsage usage_;
-    // From the oldest task that still runs, so that memory follows the cores and not the tasks.
-    std::deque<Launch> launches_;
-    std::size_t first_launch_ = 0;
+    TaskWindow<Launch> launches_;
     ById<StageId, std::size_t> latest_;  // One past its position in `attempts_`; 0 if it never ran.
     std::vector<AttemptBook> attempts_;
     ById<NodeId, std::vector<Duration>> output_costs_;  // What each map output took to write.

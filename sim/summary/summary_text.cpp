@@ -44,6 +44,13 @@ std::string unless_zero(std::int64_t count) {
     return count == 0 ? "" : std::to_string(count);
 }
 
+/// Three significant digits or more, and no exponent.
+std::string three_digits(double value) {
+    int decimals = 0;
+    for (double scaled = value; scaled > 0 && scaled < 100; scaled *= 10) ++decimals;
+    return format("{:.{}f}", value, decimals);
+}
+
 /// A list whose items are left out when their count is zero.
 class Tally {
 public:
@@ -229,11 +236,10 @@ private:
     }
 
     [[nodiscard]] std::string usage() const {
-        const double hours = summary_.core_hours;
-        std::string text = hours < 100 ? format("{:.3g}", hours) : format("{:.0f}", hours);
-        text += format(" core-hours; {:.1f}% of task time wasted", 100 * wasted_share(summary_));
+        std::string text = format("{} core-hours; {:.1f}% of task time wasted",
+                                  three_digits(summary_.core_hours), 100 * wasted_share(summary_));
         if (const auto price = scenario_.cluster.price_per_host_hour) {
-            text += format("; the hosts cost {:.2f}", *price * summary_.host_hours);
+            text += format("; the hosts cost {}", three_digits(*price * summary_.host_hours));
         }
         return text;
     }
@@ -277,6 +283,17 @@ private:
         return table.render(palette_);
     }
 
+    /// The stage that takes its job down gives the job's reason, which need not be read twice.
+    [[nodiscard]] std::string link(const Record& cause, const Record& effect) const {
+        const auto* stage = std::get_if<StageFailed>(&cause.event);
+        const auto* job = std::get_if<JobEnded>(&effect.event);
+        if (stage != nullptr && job != nullptr && stage->reason == job->reason) {
+            return format("{} is aborted in attempt {}", stages_[index_of(stage->stage)],
+                          stage->attempt);
+        }
+        return describe(cause.event, stages_);
+    }
+
     /// The first record says what happened; the rest, latest first, why.
     [[nodiscard]] std::string chain(const std::vector<Record>& causes) const {
         if (causes.empty()) return "";
@@ -288,7 +305,7 @@ private:
                 i += left_out;
             }
             table.add_row(
-                {"because at", format_instant(causes[i].t), describe(causes[i].event, stages_)});
+                {"because at", format_instant(causes[i].t), link(causes[i], causes[i - 1])});
         }
         const Record& end = causes.front();
         const std::string heading =

@@ -48,6 +48,12 @@ Scenario scenario_in(Input input, const Arguments& arguments) {
     return resolve(document_in(std::move(input), arguments.operands.front()), arguments);
 }
 
+/// A sweep resolves many scenarios that share their keys.
+bool is_first_mention(const std::string& key) {
+    static std::set<std::string> mentioned;
+    return mentioned.insert(key).second;
+}
+
 void assign(ScenarioDocument& document, const Arguments::Given& given) {
     const std::size_t equals = given.value.find('=');
     const std::string key = given.value.substr(0, equals);
@@ -78,25 +84,41 @@ void apply_changes(ScenarioDocument& document, const Arguments& arguments,
                    const std::filesystem::path& last_patch) {
     for (const std::string& patch : arguments.values("patch")) document.apply_merge_patch(patch);
     if (!last_patch.empty()) document.apply_merge_patch(last_patch);
-    if (const auto path = arguments.value("properties-file")) document.apply_properties(*path);
+    if (const auto path = arguments.value("properties-file")) {
+        for (const std::string& key : document.apply_properties(*path)) {
+            if (!is_first_mention(key)) continue;
+            note(fmt::format("{}: \"{}\" is ignored, as it does not start with \"spark.\"",
+                             printable(*path), printable(key)));
+        }
+    }
     for (const std::string& fault : arguments.values("fault")) document.add_fault(fault);
     for (const Arguments::Given& given : arguments.options) {
         if (given.option.name == "set" || given.option.name == "conf") assign(document, given);
     }
-    if (const auto count = arguments.integer("num-executors", 0, INT32_MAX)) {
-        document.set("spark.executor.instances", std::to_string(*count));
-    }
-    if (const auto cores = arguments.integer("executor-cores", 1, INT32_MAX)) {
-        document.set("spark.executor.cores", std::to_string(*cores));
-    }
-    if (const auto seed = arguments.value("seed")) document.set("seed", *seed);
+    const auto set_from = [&](std::string_view option, std::string_view key) {
+        const std::optional<std::string> value = arguments.value(option);
+        if (!value) return;
+        const std::string typed = fmt::format("--{} {}", option, printable(*value));
+        if (value->empty() || value->find_first_not_of("0123456789") != std::string::npos) {
+            throw Error(typed + ": must be a whole number, 0 or more");
+        }
+        document.set(key, *value, typed);
+    };
+    set_from("num-executors", "spark.executor.instances");
+    set_from("executor-cores", "spark.executor.cores");
+    set_from("seed", "seed");
 }
 
 void note_unmodelled_settings(const Scenario& scenario) {
-    static std::set<std::string> noted;
     std::vector<std::string> keys;
     for (const auto& [key, value] : scenario.conf) {
-        if (!is_modelled_setting(key) && noted.insert(key).second) keys.push_back(printable(key));
+        if (is_modelled_setting(key) || !is_first_mention(key)) continue;
+        const std::string hint = setting_suggestion(key);
+        if (hint.empty()) {
+            keys.push_back(printable(key));
+        } else {
+            note(fmt::format("not modelled, so no effect: {}{}", printable(key), hint));
+        }
     }
     if (!keys.empty()) note(fmt::format("not modelled, so no effect: {}", fmt::join(keys, ", ")));
 }

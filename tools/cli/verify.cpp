@@ -47,6 +47,8 @@ Exit run(const Arguments& arguments) {
             status = Exit::bad_input;
         } else if (!json) {
             print(to_text(result, palette_of()));
+            if (options.update && !result.passed())
+                print("  It was not updated, as a check fails.\n");
         }
     }
     if (json) {
@@ -66,7 +68,8 @@ const Registration registration({
     .details = "A TRACE may be a folder of traces. Each rerun must also meet its scenario's "
                "\"expect\" block and the protocol's invariants.",
     .examples = {"stagesim verify tests/traces",
-                 "stagesim verify run.jsonl --scenario job.json --events 'stage_*' --ignore-times"},
+                 "stagesim verify run.jsonl --events 'stage_*' --ignore-times",
+                 "stagesim verify run.jsonl --scenario job.json --update"},
     .options = {{.name = "scenario",
                  .value = "FILE",
                  .help = "Rerun this scenario in place of the recorded copy",

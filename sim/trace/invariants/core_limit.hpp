@@ -24,9 +24,8 @@ public:
 
 private:
     void release(TaskId id, const Ledger& ledger) {
-        const Ledger::Task& task = ledger.tasks[id];
-        if (task.state != Ledger::Task::State::running) return;
-        free_[task.executor] += ledger.settings.task_cpus;
+        const Ledger::Task* task = ledger.tasks.find(id);
+        if (task != nullptr && !task->reported) free_[task->executor] += ledger.settings.task_cpus;
     }
 
     ById<ExecutorId, std::int32_t> free_;

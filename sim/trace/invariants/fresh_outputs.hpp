@@ -30,10 +30,11 @@ public:
         if (end.outcome == TaskOutcome::success) return;
         const auto blame = blamed_.extract(end.task);
         if (!blame || end.outcome != TaskOutcome::fetch_failed) return;
+        const Ledger::Task* task = ledger.tasks.find(end.task);
         Executor& source = executors_[blame.mapped()];
         // Spark forgets an executor's failure at its first offer.
-        if (!source.known || !ledger.is_current_fetch_failure(end)) return;
-        source.failure_epoch = std::max(source.failure_epoch, ledger.tasks[end.task].epoch);
+        if (!source.known || task == nullptr || !ledger.is_current_fetch_failure(end)) return;
+        source.failure_epoch = std::max(source.failure_epoch, task->epoch);
     }
 
     [[nodiscard]] Finding on(const MapOutputRegistered& output, const Ledger& ledger) const {
@@ -58,7 +59,7 @@ private:
         }
         const Ledger::Stage& stage = ledger.stages[end.stage_id];
         if (!stage.live) return "its stage was removed";
-        if (ledger.tasks[end.task].epoch <= executors_[output.executor].failure_epoch) {
+        if (ledger.last_end_epoch <= executors_[output.executor].failure_epoch) {
             return "its task's epoch is not above that of the executor's failure";
         }
         if (indeterminate_[output.stage] && end.stage_attempt < stage.latest_attempt) {

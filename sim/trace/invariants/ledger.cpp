@@ -59,13 +59,21 @@ void Ledger::enter(const StageRemoved& removed) {
 }
 
 void Ledger::enter(const TaskLaunched& launch) {
-    tasks[launch.task] = {Task::State::running, launch.stage_id, launch.stage_attempt,
-                          launch.partition,     launch.executor, launch.epoch};
+    if (launch.task != tasks.next_id()) return;
+    tasks.add(
+        {launch.stage_id, launch.stage_attempt, launch.partition, launch.executor, launch.epoch});
+}
+
+void Ledger::enter(const TaskReported& report) {
+    if (Task* task = tasks.find(report.task)) task->reported = true;
 }
 
 void Ledger::enter(const TaskEnded& end) {
     last_end = end;
-    tasks[end.task].state = Task::State::ended;
+    if (Task* task = tasks.find(end.task)) {
+        last_end_epoch = task->epoch;
+        tasks.end(*task);
+    }
     Stage& stage = stages[end.stage_id];
     const bool owed = index_of(end.partition) < stage.owed.size() && stage.owed[end.partition];
     if (owed && end.outcome == TaskOutcome::success) {

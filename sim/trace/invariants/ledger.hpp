@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "events/by_id.hpp"
+#include "events/task_window.hpp"
 #include "scenario/settings.hpp"
 
 namespace stagesim::invariants {
@@ -39,21 +40,22 @@ struct Ledger {
         std::int32_t owed_count = 0;
     };
     struct Task {
-        enum class State : std::uint8_t { unknown, running, reported, ended };
-        State state = State::unknown;
         StageId stage_id = StageId::none;
         std::int32_t stage_attempt = -1;
         std::int32_t partition = -1;
         ExecutorId executor = ExecutorId::none;
         std::int32_t epoch = -1;
+        bool reported = false;
+        bool ended = false;
     };
 
     const Scenario& scenario;
     const Settings& settings;
     ById<NodeId, Shuffle> shuffles;
     ById<StageId, Stage> stages;
-    ById<TaskId, Task> tasks;
+    TaskWindow<Task> tasks;
     TaskEnded last_end;
+    std::int32_t last_end_epoch = -1;
 
     [[nodiscard]] const StageSpec& spec(NodeId node) const {
         return scenario.stages.at(index_of(node));
@@ -73,7 +75,7 @@ struct Ledger {
     void enter(const StageFailed& failed) { stages[failed.stage_id].running = false; }
     void enter(const StageRemoved& removed);
     void enter(const TaskLaunched& launch);
-    void enter(const TaskReported& report) { tasks[report.task].state = Task::State::reported; }
+    void enter(const TaskReported& report);
     void enter(const TaskEnded& end);
 };
 

@@ -11,43 +11,46 @@ public:
     static constexpr std::string_view name = "task-lifecycle";
 
     static Finding on(const TaskLaunched& launch, const Ledger& ledger) {
-        if (ledger.tasks[launch.task].state == State::unknown) return {};
-        return broken("task {} is launched twice", number(launch.task));
+        if (launch.task == ledger.tasks.next_id()) return {};
+        return broken("task {} is launched, but the next id is {}", number(launch.task),
+                      number(ledger.tasks.next_id()));
     }
 
     static Finding on(const TaskReported& report, const Ledger& ledger) {
-        const Ledger::Task& task = ledger.tasks[report.task];
-        if (!is_as_launched(report, task)) return never_launched(report.task, "reports");
-        if (task.state == State::running) return {};
-        return broken("task {} reports when it no longer runs", number(report.task));
+        if (Finding finding = check_alive(report, "reports", ledger)) return finding;
+        if (!ledger.tasks.find(report.task)->reported) return {};
+        return broken("task {} reports twice", number(report.task));
     }
 
     static Finding on(const TaskEnded& end, const Ledger& ledger) {
-        const Ledger::Task& task = ledger.tasks[end.task];
-        if (!is_as_launched(end, task)) return never_launched(end.task, "ends");
-        const bool ended = task.state == State::ended;
         if (end.outcome == TaskOutcome::resubmitted) {
-            return ended ? Finding{}
-                         : broken("task {} is resubmitted before its end", number(end.task));
+            if (has_ended(end.task, ledger)) return {};
+            return broken("task {} is resubmitted before its end", number(end.task));
         }
-        if (ended) return broken("task {} ends twice", number(end.task));
-        if (task.state == State::reported || end.outcome == TaskOutcome::executor_lost) return {};
+        if (Finding finding = check_alive(end, "ends", ledger)) return finding;
+        if (ledger.tasks.find(end.task)->reported || end.outcome == TaskOutcome::executor_lost)
+            return {};
         return broken("task {} ends as {} without a report", number(end.task),
                       name_of(end.outcome));
     }
 
 private:
-    using State = Ledger::Task::State;
-
-    template <class Type>
-    static bool is_as_launched(const Type& event, const Ledger::Task& task) {
-        return event.stage_id == task.stage_id && event.stage_attempt == task.stage_attempt &&
-               event.partition == task.partition && event.executor == task.executor;
+    static bool has_ended(TaskId task, const Ledger& ledger) {
+        return task < ledger.tasks.next_id() && ledger.tasks.find(task) == nullptr;
     }
 
-    static Finding never_launched(TaskId task, std::string_view verb) {
-        return broken("task {} {}, but was not launched for that partition on that executor",
-                      number(task), verb);
+    template <class Type>
+    static Finding check_alive(const Type& event, const char* verb, const Ledger& ledger) {
+        const Ledger::Task* task = ledger.tasks.find(event.task);
+        if (task != nullptr && event.stage_id == task->stage_id &&
+            event.stage_attempt == task->stage_attempt && event.partition == task->partition &&
+            event.executor == task->executor) {
+            return {};
+        }
+        return broken("task {} {}, but {}", number(event.task), verb,
+                      has_ended(event.task, ledger)
+                          ? "has ended before"
+                          : "was not launched for that partition on that executor");
     }
 };
 

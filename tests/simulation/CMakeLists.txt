@@ -1,0 +1,1 @@
+stagesim_tests(simulation stagesim_simulation)

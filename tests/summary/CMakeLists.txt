@@ -1,0 +1,1 @@
+stagesim_tests(summary stagesim_summary)

@@ -1,0 +1,1 @@
+stagesim_tests(trace stagesim_trace)
