@@ -27,7 +27,7 @@ public:
     [[nodiscard]] Instant now() const { return events_.now(); }
 
     template <auto Method, class Part, class Argument = std::nullptr_t>
-    Alarm at(Instant time, Part* part, Argument argument = {}, AlarmKind kind = AlarmKind::work) {
+    [[gnu::always_inline]] Alarm at(Instant time, Part* part, Argument argument = {}, AlarmKind kind = AlarmKind::work) {
         static_assert(std::is_trivially_copyable_v<Argument>);
         constexpr std::size_t size = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression)
         static_assert(size <= sizeof(Call::argument));
@@ -42,7 +42,7 @@ public:
                 (static_cast<Part*>(target)->*Method)(value);
             }
         };
-        awaited_ += kind != AlarmKind::background ? 1 : 0;
+        if (kind == AlarmKind::background) ++background_;
         return queue_.push(std::min(time, beyond_the_end), call);
     }
 
@@ -64,16 +64,16 @@ public:
     void cancel(Alarm alarm) {
         const Call* call = queue_.find(alarm);
         if (call == nullptr) return;
-        awaited_ -= call->kind != AlarmKind::background ? 1 : 0;
+        if (call->kind == AlarmKind::background) --background_;
         queue_.cancel(alarm);
     }
 
-    [[nodiscard]] bool has_work() const { return awaited_ > 0; }
+    [[nodiscard]] bool has_work() const { return queue_.size() > background_; }
 
     /// Rings the next alarm. False, and the run is over, if that lies after `horizon`.
-    bool step(Instant horizon, bool deliveries_only = false) {
+    [[gnu::always_inline]] bool step(Instant horizon, bool deliveries_only = false) {
         const auto [time, call] = queue_.pop();
-        awaited_ -= call.kind != AlarmKind::background ? 1 : 0;
+        if (call.kind == AlarmKind::background) --background_;
         if (time > horizon) return false;
         if (deliveries_only && call.kind != AlarmKind::delivery) return true;
         events_.set_now(time);
@@ -96,7 +96,7 @@ private:
 
     EventStream& events_;
     EventQueue<Call> queue_;
-    std::int64_t awaited_ = 0;
+    std::size_t background_ = 0;
 };
 
 }  // namespace stagesim

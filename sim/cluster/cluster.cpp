@@ -2,19 +2,19 @@
 
 namespace stagesim {
 
-void Cluster::route(const Envelope& envelope) {
+void Cluster::route(Envelope& envelope) {
     const Message& message = envelope.message;
     switch (message.message) {
         case MessageKind::status_update:
             return backend.on_status_update(envelope);
         case MessageKind::launch_task:
-            return tasks.launch(message, std::get<TaskDescription>(envelope.body));
+            return tasks.launch(message, envelope.description);
         case MessageKind::kill_task:
             return tasks.kill(message.to, message.task);
         case MessageKind::get_map_output_statuses:
             return tracker.on_request(envelope);
         case MessageKind::map_output_statuses:
-            return tracker_workers.on_reply(message.to, envelope.statuses);
+            return tracker_workers.on_reply(message.to, std::exchange(envelope.statuses, {}));
         case MessageKind::heartbeat:
             return heartbeats.on_heartbeat(envelope);
         case MessageKind::heartbeat_response:

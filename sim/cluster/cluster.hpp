@@ -69,7 +69,7 @@ struct Cluster {
     [[nodiscard]] Instant now() const { return events.now(); }
 
     /// Hands a message that has arrived to its endpoint.
-    void route(const Envelope& envelope);
+    void route(Envelope& envelope);
     /// Tells an executor that its ask has timed out.
     void route_time_out(const Message& request);
 };

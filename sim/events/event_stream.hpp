@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "events/fingerprint.hpp"
@@ -21,42 +23,43 @@ public:
     void set_cause(EventId cause) { cause_ = cause; }
 
     template <class Type>
-    EventId emit(const Type& event) {
-        const EventId id{count_++};
+    [[gnu::always_inline]] EventId emit(const Type& event) {
+        const EventId id{count()};
         fingerprint_.add(now_, cause_, event);
-        if (watched_[event_type<Type>]) publish(id, event);
+        // The copy lets an unwatched event stay in registers.
+        if (watched_[event_type<Type>]) publish(id, Type(event));
         return id;
     }
 
     /// Emits the event and makes it the cause of what follows.
     template <class Type>
-    EventId emit_cause(const Type& event) {
+    [[gnu::always_inline]] EventId emit_cause(const Type& event) {
         return cause_ = emit(event);
     }
 
     /// Passes on an event that was read from a trace.
     void replay(const Record& record);
 
-    [[nodiscard]] std::int64_t count() const { return count_; }
+    [[nodiscard]] std::int64_t count() const { return fingerprint_.count(); }
     [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_.value(); }
 
 private:
-    struct Subscription {
-        Observer* observer;
-        EventTypes types;
-    };
-
     template <class Type>
-    [[gnu::noinline]] void publish(EventId id, const Type& event) {
-        publish(Record{id, now_, cause_, Event{std::in_place_index<event_type<Type>>, event}});
+    [[gnu::noinline]] void publish(EventId id, Type&& event) {
+        constexpr std::size_t type = event_type<Type>;
+        const Record record{id, now_, cause_, Event{std::in_place_index<type>, std::forward<Type>(event)}};
+        for (Observer* observer : observers_of(type)) observer->observe(record);
     }
-    void publish(const Record& record);
+
+    [[nodiscard]] std::span<Observer* const> observers_of(std::size_t type) const {
+        return {observers_.data() + starts_[type], observers_.data() + starts_[type + 1]};
+    }
 
     Instant now_;
     EventId cause_ = EventId::none;
-    std::int64_t count_ = 0;
     EventTypes watched_;
-    std::vector<Subscription> subscriptions_;
+    std::vector<Observer*> observers_;  ///< Those of each type in turn, from `starts_[type]`.
+    std::array<std::uint32_t, event_type_count + 1> starts_{};
     Fingerprint fingerprint_;
 };
 

@@ -8,8 +8,8 @@ void Fingerprint::add(const Record& record) {
     std::visit([&](const auto& event) { add(record.t, record.cause, event); }, record.event);
 }
 
-std::uint64_t Fingerprint::value() const {
-    const std::uint64_t block = hash(words_.data(), used_ * sizeof(Word), 0);
+std::uint64_t Fingerprint::hash_words(std::size_t count) const {
+    const std::uint64_t block = hash(words_.data(), count * sizeof(words_[0]), 0);
     return hash(&block, sizeof block, folded_);
 }
 
@@ -18,8 +18,7 @@ std::uint64_t Fingerprint::hash(const void* bytes, std::size_t count, std::uint6
 }
 
 void Fingerprint::fold() {
-    folded_ = value();
-    used_ = 0;
+    folded_ = hash_words(block_words);
 }
 
 }  // namespace stagesim

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "kernel/assert.hpp"
@@ -27,7 +28,7 @@ class EventQueue {
 public:
     struct Due {
         Instant time;
-        Payload payload;
+        const Payload& payload;
     };
 
     EventQueue() : wheels_(new Wheels) {  // NOLINT(modernize-make-unique): it would zero 160 KB.
@@ -36,23 +37,13 @@ public:
     }
 
     [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] std::size_t size() const { return size_; }
 
     /// `time` must not lie before that of the last entry popped.
-    Ticket push(Instant time, const Payload& payload) {
-        const std::int64_t micros = time.time_since_epoch().count();
-        STAGESIM_ASSERT(micros >= present_ && micros >> (digit_bits * digits) == 0);
-        if (unused_ == nil) [[unlikely]] {
-            unused_ = static_cast<Index>(entries_.size());
-            entries_.emplace_back();
-        }
-        const Index index = unused_;
-        Entry& entry = entries_[index];
-        unused_ = entry.next;
-        entry.time = micros;
-        entry.payload = payload;
-        append(index);
-        ++size_;
-        return {index, entry.serial};
+    [[gnu::always_inline]] Ticket push(Instant time, const Payload& payload) {
+        const Index index = link(time.time_since_epoch().count());
+        entries_[index].payload = payload;
+        return {index, entries_[index].serial};
     }
 
     /// Null if the ticket is stale.
@@ -65,28 +56,24 @@ public:
         if (find(ticket) == nullptr) return;
         const Entry& entry = entries_[ticket.entry];
         const int digit = digit_of(entry.time);
-        remove((*wheels_)[digit], slot_of(entry.time, digit), ticket.entry);
+        const std::size_t slot = slot_of(entry.time, digit);
+        Wheel& wheel = (*wheels_)[digit];
+        List& list = wheel.lists[slot];
+        if (list.head == ticket.entry) return remove_head(wheel, slot);
+        entries_[entry.previous].next = entry.next;
+        (list.tail == ticket.entry ? list.tail : entries_[entry.next].previous) = entry.previous;
+        release(ticket.entry);
     }
 
-    Due pop() {
-        STAGESIM_ASSERT(!empty());
-        for (int digit = 0;;) {
-            Wheel& wheel = (*wheels_)[digit];
-            if (wheel.used_words == 0) {
-                ++digit;
-                continue;
-            }
-            const std::size_t slot = wheel.first_used();
-            const List list = wheel.lists[slot];
-            if (digit == 0 || list.head == list.tail) {
-                const Entry& entry = entries_[list.head];
-                present_ = entry.time;
-                remove(wheel, slot, list.head);
-                return {Instant{Duration{entry.time}}, entry.payload};
-            }
-            spread(digit, slot);
-            digit = 0;
-        }
+    /// The payload lasts until the next push.
+    [[gnu::always_inline]] Due pop() {
+        Wheel* wheel = wheels_->data();
+        if (wheel->used_words == 0) [[unlikely]] wheel = &bring_next_near();
+        const std::size_t slot = wheel->first_used();
+        const Entry& entry = entries_[wheel->lists[slot].head];
+        present_ = entry.time;
+        remove_head(*wheel, slot);
+        return {Instant{Duration{present_}}, entry.payload};
     }
 
 private:
@@ -99,7 +86,7 @@ private:
     struct Entry {
         std::int64_t time = 0;
         Index next = nil;
-        Index previous = nil;
+        Index previous = nil;  ///< Stale in the head of a list.
         std::uint32_t serial = 1;
         Payload payload{};
     };
@@ -125,8 +112,8 @@ private:
             used[slot / 64] |= std::uint64_t{1} << slot % 64;
             used_words |= std::uint64_t{1} << slot / 64;
         }
-        void unmark(std::size_t slot) {
-            used[slot / 64] &= ~(std::uint64_t{1} << slot % 64);
+        void unmark(std::size_t slot, bool emptied) {
+            used[slot / 64] &= ~(std::uint64_t{emptied} << slot % 64);
             used_words &= ~(std::uint64_t{used[slot / 64] == 0} << slot / 64);
         }
     };
@@ -141,48 +128,78 @@ private:
         return (time >> (digit * digit_bits)) & (slots - 1);
     }
 
-    void append(Index index) {
+    Index link(std::int64_t time) {
+        STAGESIM_ASSERT(time >= present_ && time >> (digit_bits * digits) == 0);
+        if (unused_ == nil) [[unlikely]] grow();
+        const Index index = unused_;
         Entry& entry = entries_[index];
+        unused_ = entry.next;
+        entry.time = time;
+        ++size_;
+        append(index, entry);
+        return index;
+    }
+
+    [[gnu::noinline]] void grow() {
+        unused_ = static_cast<Index>(entries_.size());
+        entries_.emplace_back();
+    }
+
+    [[gnu::always_inline]] void append(Index index, Entry& entry) {
         const int digit = digit_of(entry.time);
         const std::size_t slot = slot_of(entry.time, digit);
         Wheel& wheel = (*wheels_)[digit];
         List& list = wheel.lists[slot];
+        // Whether a slot is used is hard to predict, so this does not branch: the entry `nil`
+        // takes the write that an empty list does not need.
+        const Index used = wheel.is_used(slot) ? ~nil : nil;
         entry.next = nil;
-        if (wheel.is_used(slot)) {
-            entry.previous = list.tail;
-            entries_[list.tail].next = index;
-        } else {
-            entry.previous = nil;
-            list.head = index;
-            wheel.mark(slot);
-        }
-        list.tail = index;
+        entry.previous = list.tail & used;
+        entries_[entry.previous].next = index;
+        list = {(list.head & used) | (index & ~used), index};
+        wheel.mark(slot);
     }
 
-    void remove(Wheel& wheel, std::size_t slot, Index index) {
+    [[gnu::always_inline]] void remove_head(Wheel& wheel, std::size_t slot) {
+        const Index index = wheel.lists[slot].head;
+        const Index next = entries_[index].next;
+        wheel.lists[slot].head = next;
+        wheel.unmark(slot, next == nil);
+        release(index);
+    }
+
+    void release(Index index) {
         Entry& entry = entries_[index];
-        List& list = wheel.lists[slot];
-        if (list.head == list.tail) {
-            wheel.unmark(slot);
-        } else {
-            (entry.previous == nil ? list.head : entries_[entry.previous].next) = entry.next;
-            (entry.next == nil ? list.tail : entries_[entry.next].previous) = entry.previous;
-        }
         ++entry.serial;
-        entry.next = unused_;
-        unused_ = index;
+        entry.next = std::exchange(unused_, index);
         --size_;
+    }
+
+    /// Returns a wheel whose first slot starts with the next entry.
+    [[gnu::noinline]] Wheel& bring_next_near() {
+        STAGESIM_ASSERT(!empty());
+        for (int digit = 1;;) {
+            Wheel& wheel = (*wheels_)[digit];
+            if (wheel.used_words == 0) {
+                ++digit;
+                continue;
+            }
+            const std::size_t slot = wheel.first_used();
+            if (digit == 0 || wheel.lists[slot].head == wheel.lists[slot].tail) return wheel;
+            spread(digit, slot);
+            digit = 0;
+        }
     }
 
     /// Moves the present to the start of a slot, and the slot's entries to lower wheels.
     void spread(int digit, std::size_t slot) {
         Wheel& wheel = (*wheels_)[digit];
         Index index = wheel.lists[slot].head;
-        wheel.unmark(slot);
+        wheel.unmark(slot, true);
         present_ = entries_[index].time >> (digit * digit_bits) << (digit * digit_bits);
         while (index != nil) {
             const Index next = entries_[index].next;
-            append(index);
+            append(index, entries_[index]);
             index = next;
         }
     }

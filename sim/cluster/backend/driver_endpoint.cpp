@@ -52,7 +52,8 @@ void DriverEndpoint::on_register(const Envelope& request) {
     const ExecutorId executor = request.message.from;
     if (executors_[executor].disconnected || cluster_.manager.has_written_off(executor)) return;
     if (cluster_.driver.is_excluded(cluster_.executors[executor].host)) {
-        return cluster_.bus.send(to_executor(MessageKind::stop_executor, executor));
+        cluster_.bus.send(to_executor(MessageKind::stop_executor, executor));
+        return;
     }
     register_executor(executor);
     cluster_.bus.reply(request.ask, to_executor(MessageKind::registered_executor, executor));
@@ -80,7 +81,7 @@ void DriverEndpoint::on_status_update(const Envelope& envelope) {
     const Message& message = envelope.message;
     if (message.state == TaskState::running) return cluster_.driver.task_running(message.task);
 
-    const auto& report = std::get<TaskReport>(envelope.body);
+    const TaskReport& report = envelope.report;
     const EventId reported{cluster_.events.count()};
     const bool heard = cluster_.driver.task_reported(message.task, report.result.outcome);
     if (heard) cluster_.events.set_cause(reported);
@@ -183,17 +184,17 @@ void DriverEndpoint::launch_task(const TaskLaunched& launch, bool writes_shuffle
     ++launches_;
     executors_[launch.executor].free_cores -= cluster_.settings.task_cpus;
     cluster_.ticks.note_input();
-    cluster_.bus.send({.message = MessageKind::launch_task,
+    Envelope& envelope = cluster_.bus.send({.message = MessageKind::launch_task,
                        .from = ExecutorId::driver,
                        .to = launch.executor,
                        .task = launch.task,
                        .stage = launch.stage,
-                       .partition = launch.partition},
-                      TaskDescription{.stage_id = launch.stage_id,
+                       .partition = launch.partition});
+    envelope.description = {.stage_id = launch.stage_id,
                                       .stage_attempt = launch.stage_attempt,
                                       .attempt = launch.attempt,
                                       .epoch = launch.epoch,
-                                      .writes_shuffle = writes_shuffle});
+                                      .writes_shuffle = writes_shuffle};
 }
 
 void DriverEndpoint::kill_task(const TaskKillRequested& kill) {

@@ -135,9 +135,9 @@ void TaskRunner::finish(RunningTask& task) {
 }
 
 void TaskRunner::report(RunningTask& task, const TaskReport& report) {
-    TaskReport addressed = report;
-    addressed.result.task = task.id;
-    cluster_.bus.send(status_update(task, state_for(report.result.outcome)), addressed);
+    Envelope& envelope = cluster_.bus.send(status_update(task, state_for(report.result.outcome)));
+    envelope.report = report;
+    envelope.report.result.task = task.id;
     retire(task);
 }
 

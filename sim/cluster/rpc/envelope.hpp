@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "cluster/shuffle/map_statuses.hpp"
 #include "driver/inputs.hpp"
 
@@ -30,12 +28,14 @@ struct AskRef {
     MessageId request = MessageId::none;
 };
 
+/// A message on its way. Of the members after `sent`, only those of its kind mean anything.
 struct Envelope {
     Message message;
-    std::variant<std::monostate, TaskDescription, TaskReport> body;
-    MapStatuses::Shared statuses;
-    AskRef ask;
     EventId sent = EventId::none;
+    AskRef ask;
+    TaskDescription description;
+    TaskReport report;
+    MapStatuses::Shared statuses;
 };
 
 /// Every message runs between the driver and one executor.

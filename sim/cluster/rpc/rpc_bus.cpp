@@ -30,25 +30,32 @@ RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster) {
     }
 }
 
+Envelope& RpcBus::send(Message message, std::int64_t bytes) {
+    message.id = MessageId{sent_++};
+    Envelope& envelope = envelopes_.take();
+    envelope.message = message;
+    envelope.ask.ask = nullptr;
+    envelope.sent = cluster_.events.emit(MessageSent{message});
+    transmit(envelope, lane_of(message), bytes);
+    return envelope;
+}
+
 void RpcBus::ask(const Message& request, Duration time_out) {
-    Envelope& envelope = open_envelope(request);
+    const std::size_t dropped_before = dropped_.size();
+    Envelope& envelope = send(request);
     OpenAsk& ask = asks_.take();
     ask.request = envelope.message;
     envelope.ask = {&ask, ask.request.id};
-    const EventId sent{cluster_.events.count()};
-    const std::size_t dropped_before = dropped_.size();
-    transmit(envelope, 0);
     const CauseScope cause(cluster_.events,
-                           dropped_.size() > dropped_before ? dropped_.back().event : sent);
+                           dropped_.size() > dropped_before ? dropped_.back().event : envelope.sent);
     ask.time_out = cluster_.clock.after<&RpcBus::time_out>(time_out, this, &ask);
 }
 
 void RpcBus::reply(AskRef ask, const Message& message, MapStatuses::Shared statuses,
                    std::int64_t bytes) {
-    Envelope& envelope = open_envelope(message);
+    Envelope& envelope = send(message, bytes);
     envelope.ask = ask;
     envelope.statuses = std::move(statuses);
-    transmit(envelope, bytes);
 }
 
 void RpcBus::set_stalled(ExecutorId executor, bool stalled) {
@@ -92,18 +99,8 @@ RpcBus::Lane RpcBus::lane_of(const Message& message) {
     return {executor_end(message), message.from == ExecutorId::driver ? down : up};
 }
 
-Envelope& RpcBus::open_envelope(const Message& message) {
-    Envelope& envelope = envelopes_.take();
-    envelope.message = message;
-    envelope.message.id = MessageId{sent_++};
-    envelope.ask = {};
-    return envelope;
-}
-
-void RpcBus::transmit(Envelope& envelope, std::int64_t bytes) {
-    envelope.sent = cluster_.events.emit(MessageSent{envelope.message});
+void RpcBus::transmit(Envelope& envelope, Lane lane, std::int64_t bytes) {
     const CauseScope cause(cluster_.events, envelope.sent);
-    const Lane lane = lane_of(envelope.message);
     Direction& direction = connections_[lane.executor].directions[lane.direction];
     const std::uint32_t index = direction.sent++;
     const std::optional<Duration> travel =
@@ -176,18 +173,13 @@ void RpcBus::deliver(Envelope& envelope) {
     const bool is_reply =
         envelope.ask.ask != nullptr && envelope.message.from == ExecutorId::driver;
     if (!is_reply || settle(envelope.ask)) cluster_.route(envelope);
-    discard(envelope);
+    envelopes_.give_back(envelope);
 }
 
 EventId RpcBus::drop(Envelope& envelope, DropReason reason) {
     const EventId event = cluster_.events.emit(MessageDropped{envelope.message, reason});
-    discard(envelope);
-    return event;
-}
-
-void RpcBus::discard(Envelope& envelope) {
-    envelope.statuses.reset();
     envelopes_.give_back(envelope);
+    return event;
 }
 
 /// Ends an ask. False if it was over already.

@@ -32,13 +32,8 @@ public:
 
     void connect(ExecutorId executor) { connections_.make(executor); }
 
-    /// One way.
-    template <class Body = std::monostate>
-    void send(const Message& message, const Body& body = {}) {
-        Envelope& envelope = open_envelope(message);
-        envelope.body = body;
-        transmit(envelope, 0);
-    }
+    /// One way. The caller may then fill in what else the envelope carries.
+    Envelope& send(Message message, std::int64_t bytes = 0);
 
     /// From an executor. It gets the reply or a time-out; a reply after that is discarded.
     void ask(const Message& request, Duration time_out);
@@ -89,15 +84,13 @@ private:
     static constexpr std::int32_t down = 1;
     static Lane lane_of(const Message& message);
 
-    Envelope& open_envelope(const Message& message);
-    void transmit(Envelope& envelope, std::int64_t bytes);
+    void transmit(Envelope& envelope, Lane lane, std::int64_t bytes);
     std::optional<Duration> travel_time(Envelope& envelope, std::uint32_t index);
     void arrive(Envelope* envelope);
     [[nodiscard]] bool is_blocked(Lane lane) const;
     void release_held(Lane lane);
     void deliver(Envelope& envelope);
     EventId drop(Envelope& envelope, DropReason reason);
-    void discard(Envelope& envelope);
     bool settle(AskRef ask);
     void time_out(OpenAsk* ask);
 

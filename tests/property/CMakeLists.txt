@@ -1,0 +1,1 @@
+stagesim_tests(property stagesim::stagesim)

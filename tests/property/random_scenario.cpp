@@ -1,0 +1,245 @@
+#include "property/random_scenario.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "stagesim/random.hpp"
+
+namespace stagesim::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Armed again and again, such a fault can keep a run busy until its limit.
+bool is_about_messages(const Fault& fault) {
+    return fault.kind == FaultKind::delay_message || fault.kind == FaultKind::drop_message;
+}
+
+class Generator {
+public:
+    explicit Generator(std::uint64_t seed) : random_(seed, Purpose::search) { made_.seed = seed; }
+
+    Scenario make(int max_faults) {
+        add_cluster();
+        for (int count = between(1, 7); count > 0; --count) add_stage();
+        if (chance(0.5)) add_jobs();
+        add_scheduler_settings();
+        add_cluster_settings();
+        for (int count = between(0, max_faults); count > 0; --count) add_fault();
+        return made_;
+    }
+
+private:
+    bool chance(double probability) { return random_.chance(probability); }
+    int between(int low, int high) { return low + static_cast<int>(random_.below(high - low + 1)); }
+
+    template <class Value>
+    Value one_of(std::initializer_list<Value> values) {
+        return values.begin()[random_.below(values.size())];
+    }
+
+    Duration some_time() {
+        const auto scale = one_of<Duration>({2ms, 100ms, 100ms, 3s, 3s, 40s, 300s});
+        return 1us + random_.draw(Uniform{0us, scale});
+    }
+    NodeId some_stage() { return id_at<NodeId>(random_.below(made_.stages.size())); }
+    ExecutorId some_executor() { return ExecutorId{between(0, *made_.cluster.executors - 1)}; }
+    HostId host_of(ExecutorId executor) const {
+        return HostId{number(executor) / made_.cluster.executors_per_host};
+    }
+
+    bool maybe(double probability, const std::string& key, std::initializer_list<const char*> values) {
+        if (!chance(probability)) return false;
+        made_.conf["spark." + key] = one_of(values);
+        return true;
+    }
+
+    void add_cluster() {
+        ClusterSpec& cluster = made_.cluster;
+        cluster.executors = between(1, 6);
+        cluster.cores = between(1, 4);
+        cluster.executors_per_host = one_of({1, 1, 2, 3});
+        cluster.replace_after = chance(0.1) ? std::nullopt : std::optional(some_time());
+        if (chance(0.1)) cluster.warm_up = some_time();
+        if (chance(0.3)) made_.network.latency = Exponential{one_of<Duration>({1ms, 80ms})};
+        if (chance(0.1)) made_.network.packet_loss = one_of({0.01, 0.2});
+    }
+
+    void add_stage() {
+        StageSpec stage{.name = "s" + std::to_string(made_.stages.size())};
+        stage.partitions = between(1, 9);
+        const Duration typical = some_time();
+        stage.duration = one_of<Distribution>({typical, Exponential{typical}, LogNormal{typical, 1}});
+        for (std::size_t other = 0; other < made_.stages.size(); ++other) {
+            if (chance(0.4)) stage.parents.push_back(id_at<NodeId>(other));
+        }
+        for (int i = chance(0.4) ? stage.partitions : 0; i > 0; --i) {
+            stage.output_bytes.push_back(one_of<std::int64_t>({0, 5, 1 << 20, 4LL << 30}));
+        }
+        for (int i = stage.parents.empty() && chance(0.25) ? stage.partitions : 0; i > 0; --i) {
+            const ExecutorId executor = some_executor();
+            stage.preferred.push_back({{host_of(executor), chance(0.4) ? executor : ExecutorId::none}});
+        }
+        stage.indeterminate = chance(0.05);
+        if (chance(0.05)) stage.driver_time = some_time();
+        if (chance(0.05)) stage.warm_up = some_time();
+        made_.stages.push_back(stage);
+    }
+
+    void add_jobs() {
+        for (int position = 0, count = between(1, 4); position < count; ++position) {
+            JobSpec job{.stage = some_stage()};
+            job.map_stage = chance(0.2);
+            if (!job.map_stage && chance(0.2)) job.partitions = {0};
+            job.pool = one_of({"", "a", "b"});
+            if (chance(0.4)) job.at = some_time();
+            if (position > 0 && chance(0.5)) job.after = {between(0, position - 1)};
+            job.even_after_failure = !job.after.empty() && chance(0.5);
+            made_.jobs.push_back(job);
+        }
+    }
+
+    void add_scheduler_settings() {
+        if (*made_.cluster.cores > 1) maybe(0.1, "task.cpus", {"2"});
+        maybe(0.2, "stage.maxConsecutiveAttempts", {"1", "2", "8"});
+        maybe(0.1, "stage.maxAttempts", {"2", "5"});
+        maybe(0.2, "locality.wait", {"0s", "100ms", "20s"});
+        if (maybe(0.25, "scheduler.mode", {"FAIR"})) {
+            made_.pools = {{.name = "a", .mode = SchedulingMode::fair, .min_share = 2, .weight = 2}};
+        }
+        if (maybe(0.3, "speculation", {"true"})) {
+            maybe(0.8, "speculation.quantile", {"0.25", "0.5"});
+            maybe(0.8, "speculation.multiplier", {"1.1", "1.5"});
+            maybe(0.2, "speculation.task.duration.threshold", {"1s"});
+        }
+        if (!maybe(0.25, "excludeOnFailure.enabled", {"true"})) {
+            maybe(0.3, "task.maxFailures", {"1", "2", "10"});
+            return;
+        }
+        maybe(0.3, "excludeOnFailure.killExcludedExecutors", {"true"});
+        maybe(0.3, "excludeOnFailure.application.fetchFailure.enabled", {"true"});
+        maybe(0.5, "excludeOnFailure.application.maxFailedTasksPerExecutor", {"1"});
+        maybe(0.5, "excludeOnFailure.timeout", {"5s", "200s"});
+    }
+
+    void add_cluster_settings() {
+        maybe(0.3, "shuffle.service.enabled", {"true"});
+        maybe(0.2, "files.fetchFailure.unRegisterOutputOnHost", {"true"});
+        maybe(0.2, "shuffle.readHostLocalDisk", {"false"});
+        maybe(0.1, "shuffle.io.maxRetries", {"0", "1"});
+        maybe(0.1, "shuffle.mapOutput.minSizeForBroadcast", {"1"});
+        maybe(0.1, "rpc.askTimeout", {"1s", "10s"});
+        maybe(0.1, "executor.heartbeat.maxFailures", {"1", "3"});
+        if (maybe(0.35, "decommission.enabled", {"true"})) {
+            maybe(0.7, "storage.decommission.enabled", {"true"});
+            maybe(0.3, "scheduler.maxRetainedRemovedDecommissionExecutors", {"100"});
+            maybe(0.2, "executor.decommission.killInterval", {"1s"});
+            maybe(0.1, "executor.decommission.forceKillTimeout", {"5s"});
+        }
+        if (maybe(0.2, "dynamicAllocation.enabled", {"true"})) {
+            maybe(0.7, "dynamicAllocation.executorIdleTimeout", {"1s", "10s"});
+            maybe(0.4, "dynamicAllocation.shuffleTracking.timeout", {"1s", "30s"});
+            maybe(0.4, "dynamicAllocation.maxExecutors", {"6", "8"});
+        }
+    }
+
+    void add_fault() {
+        Fault fault{.kind = id_at<FaultKind>(random_.below(names_of<FaultKind>.size()))};
+        const auto is_root = [](const StageSpec& stage) { return stage.parents.empty(); };
+        if (fault.kind == FaultKind::lose_map_output && std::ranges::all_of(made_.stages, is_root)) return;
+        add_trigger(fault);
+        add_parameters(fault);
+        made_.faults.push_back(fault);
+    }
+
+    void add_trigger(Fault& fault) {
+        const int trigger = between(0, 9);
+        if (trigger < 3) {
+            fault.at = some_time();
+        } else if (trigger < 7) {
+            fault.when = {one_of({"stage_submitted", "stage_completed", "stage_failed", "task_launched",
+                                  "task_ended", "message_sent", "message_delivered", "fetch_started",
+                                  "tracker_request_taken", "executor_added", "executor_exited",
+                                  "map_output_migrated", "fault_injected"})};
+            fault.nth = one_of({1, 1, 2, 3, 8});
+            if (chance(0.4)) fault.after = some_time();
+        } else if (trigger == 7 && !is_about_messages(fault)) {
+            fault.every = 1s + some_time();
+            fault.per_host = chance(0.3);
+            fault.times = between(1, 6);
+        } else if (trigger == 8) {
+            fault.probability = one_of({0.03, 0.3});
+            fault.times = between(1, 6);
+        }
+    }
+
+    void add_parameters(Fault& fault) {
+        switch (fault.kind) {
+            case FaultKind::fail_task:
+                fault.as = one_of({TaskOutcome::exception, TaskOutcome::exception,
+                                   TaskOutcome::fetch_failed, TaskOutcome::result_lost});
+                fault.times = between(1, 9);
+                if (chance(0.4)) fault.executor = some_executor();
+                return;
+            case FaultKind::slow_task:
+                fault.factor = 30;
+                fault.times = between(1, 3);
+                return;
+            case FaultKind::delay_message:
+                fault.by = some_time();
+                [[fallthrough]];
+            case FaultKind::drop_message:
+                if (chance(0.8)) {
+                    fault.message = id_at<MessageKind>(random_.below(names_of<MessageKind>.size()));
+                }
+                fault.times = one_of({1, 1, 3, 40});
+                return;
+            case FaultKind::cancel_job:
+                fault.job = between(0, static_cast<int>(jobs_of(made_).size()) - 1);
+                return;
+            case FaultKind::lose_map_output:
+                return;
+            default:
+                add_victim(fault);
+                add_effect(fault);
+        }
+    }
+
+    void add_victim(Fault& fault) {
+        const int way = between(0, 5);
+        if (way == 0) fault.executor = some_executor();
+        if (way == 1) fault.host = host_of(some_executor());
+        if (way == 2) fault.role = {Role::Kind::running, some_stage()};
+        if (way == 3) fault.fraction = one_of({0.5, 1.0});
+    }
+
+    void add_effect(Fault& fault) {
+        if (fault.kind == FaultKind::kill_executor || fault.kind == FaultKind::kill_host) {
+            fault.silent = fault.kind == FaultKind::kill_host && chance(0.3);
+            fault.host_lost = fault.kind != FaultKind::kill_host || fault.silent || chance(0.7);
+            if (!fault.silent && chance(0.4)) fault.detected_after = some_time();
+            return;
+        }
+        if (fault.kind == FaultKind::decommission) {
+            fault.notice = some_time();
+            return;
+        }
+        if (chance(0.75)) fault.lasts = some_time();
+        if (fault.kind == FaultKind::slow_executor) {
+            fault.factor = one_of({0.5, 10.0});
+        } else if (fault.kind != FaultKind::freeze_executor && chance(0.5)) {
+            fault.from = {chance(0.5) ? Party{ExecutorId::driver} : Party{some_executor()}};
+        }
+    }
+
+    Random random_;
+    Scenario made_;
+};
+
+}  // namespace
+
+Scenario random_scenario(std::uint64_t seed, int max_faults) {
+    return Generator(seed).make(max_faults);
+}
+
+}  // namespace stagesim::test
