@@ -139,6 +139,10 @@ std::string LogWriter::stage_info(StageId id, const view::AttemptSpan* attempt) 
 }
 
 void LogWriter::on(const Record& record, const JobSubmitted& event) {
+    // A result stage has only as many tasks as its job asks for.
+    const auto last =
+        event.stage_ids.empty() ? stages_.end() : stages_.find(event.stage_ids.back());
+    if (last != stages_.end() && !event.map_stage) last->second.partitions = event.partitions;
     std::vector<std::string> infos;
     for (const StageId id : event.stage_ids) {
         if (stages_.contains(id)) infos.push_back(stage_info(id, nullptr));

@@ -31,14 +31,19 @@ std::string paragraph(std::string_view raw, std::string_view margin, Tone tone, 
     return lines;
 }
 
-std::string step_text(const Step& step, bool with_time, Palette palette) {
-    const std::string time = with_time ? format_instant(step.t) : "";
-    std::string text = printable(step.text);
-    if (!step.state.empty()) text = format("{:<{}}", text, text_width);
+/// Repeats neither the time nor the state of the step before.
+std::string step_text(const Step& step, const Step& before, Palette palette) {
+    const std::string time = step.t == before.t ? "" : format_instant(step.t);
+    const std::string state = step.state == before.state ? "" : printable(step.state);
+    const std::string text = format("{:<{}}", printable(step.text), state.empty() ? 0 : text_width);
     std::string lines =
         format("{:>{}}  {}", time, time_width, palette.paint(tone_of(step.kind), text));
-    if (!step.state.empty()) lines += "  " + palette.paint(Tone::good, printable(step.state));
-    const std::string margin = format("{:>{}}    | ", "", time_width);
+    if (!state.empty()) {
+        const bool overflows = text.back() != ' ' && text.size() > text_width;
+        if (overflows) lines += format("\n{:{}}", "", time_width + 2 + text_width);
+        lines += "  " + palette.paint(Tone::good, state);
+    }
+    const std::string margin = format("{:{}}    | ", "", time_width);
     return lines + '\n' + paragraph(step.lesson, margin, Tone::faint, palette);
 }
 
@@ -66,9 +71,10 @@ std::string ending_text(const Explanation& explanation, Palette palette) {
 
 std::string to_text(const Explanation& explanation, Palette palette) {
     std::string text = palette.paint(Tone::strong, printable(explanation.title)) + "\n\n";
-    const Step* before = nullptr;
+    const Step none{.t = Instant::min()};
+    const Step* before = &none;
     for (const Step& step : explanation.steps) {
-        text += step_text(step, before == nullptr || before->t != step.t, palette);
+        text += step_text(step, *before, palette);
         before = &step;
     }
     if (explanation.steps.empty()) text += "Nothing happens in that part of the run.\n";

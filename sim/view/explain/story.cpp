@@ -10,8 +10,8 @@ namespace stagesim::view {
 namespace {
 
 constexpr auto subjects = std::to_array<std::string_view>(
-    {"faults and losses", "jobs", "stages", "failed and repeated tasks",
-     "further failed and repeated tasks", "executors that come and go",
+    {"faults and losses", "jobs", "stages", "waitingStages", "failed and repeated tasks",
+     "further trouble with tasks and outputs", "executors that come and go",
      "routine tasks and tracker requests"});
 
 }  // namespace
@@ -32,7 +32,8 @@ std::vector<Remark> Story::first_incidents(std::size_t count) const {
     std::vector<Remark> incidents;
     for (const Detail detail : {Detail::incident, Detail::first_task_trouble}) {
         for (const auto& [position, step] : levels_[index_of(detail)].steps) {
-            if (incidents.size() < count) incidents.push_back({step.t, step.text});
+            if (incidents.size() < count && step.state.empty())
+                incidents.push_back({step.t, step.text});
         }
         if (!incidents.empty()) break;
     }

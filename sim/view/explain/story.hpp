@@ -14,7 +14,8 @@ enum class Detail : std::uint8_t {
     incident,  ///< A fault, a loss, or a stage's failure or resubmission.
     job,
     stage,
-    first_task_trouble,  ///< The first few of each stage attempt.
+    waiting,
+    first_task_trouble,  ///< The first of its kind in a stage attempt.
     task_trouble,
     cluster,
     routine,
@@ -35,6 +36,7 @@ public:
     /// The step added last, if that was of this detail and is kept.
     Step* latest(Detail detail);
 
+    /// What happened, without the bookkeeping that followed.
     [[nodiscard]] std::vector<Remark> first_incidents(std::size_t count) const;
     [[nodiscard]] Selection select() &&;
 

@@ -4,6 +4,7 @@
 
 #include "stagesim/narration.hpp"
 #include "stagesim/text.hpp"
+#include "view/explain/joined_steps.hpp"
 #include "view/explain/lessons.hpp"
 
 namespace stagesim::view {
@@ -12,10 +13,9 @@ namespace {
 using fmt::format;
 using Kind = Step::Kind;
 
-constexpr std::size_t max_listed = 6;
+constexpr std::size_t max_listed = 4;
 constexpr std::size_t max_slots_shown = 16;
-constexpr std::size_t max_joined_launches = 8;
-constexpr std::int32_t first_troubles = 6;
+constexpr std::int32_t first_removals = 6;
 
 /// "a, b, c", or the first few and a count of the rest.
 template <class Items, class Name>
@@ -27,18 +27,6 @@ std::string list(const Items& items, Name name) {
         text += format("{}{}", listed++ == 0 ? "" : ", ", name(item));
     }
     return text;
-}
-
-std::string describe_launches(const std::vector<TaskLaunched>& launches, const std::string& stage) {
-    std::vector<std::int32_t> partitions;
-    std::vector<std::string> executors;
-    for (const TaskLaunched& launch : launches) {
-        partitions.push_back(launch.partition);
-        executors.push_back(name_of(launch.executor));
-    }
-    return format("tasks {}-{} ({}, partitions {}) are launched on executors {}",
-                  number(launches.front().task), number(launches.back().task), stage,
-                  describe_partitions(partitions), fmt::join(executors, ", "));
 }
 
 bool is_planned(LossReason reason) {
@@ -68,6 +56,19 @@ Step* Storyteller::tell(const Record& record, Detail detail, Kind kind, std::str
     if (step == nullptr) return nullptr;
     step->text = describe(record.event, names_);
     teach(*step, lesson);
+    return step;
+}
+
+Step* Storyteller::tell_jointly(const Record& record, std::string_view lesson) {
+    if (!abridged_) return tell(record, Detail::routine, Kind::routine, lesson);
+    Step* step = story_.latest(Detail::routine);
+    if (step == nullptr || !can_join(joined_, record) || step->event != joined_.back().id) {
+        joined_.assign(1, record);
+        return tell(record, Detail::routine, Kind::routine, lesson);
+    }
+    joined_.push_back(record);
+    step->event = record.id;
+    step->text = describe_joined(joined_, names_);
     return step;
 }
 
@@ -107,9 +108,6 @@ void Storyteller::tell_without_comment(const Record& record) {
             break;
         case event_type<AllocationChanged>:
             tell(record, Detail::cluster);
-            break;
-        case event_type<TrackerCacheCleared>:
-            tell(record, Detail::routine);
             break;
         default:
             break;
@@ -179,14 +177,14 @@ void Storyteller::on(const Record& record, const JobEnded& event) {
 
 void Storyteller::on(const Record& record, const StageWaiting& event) {
     const bool again = std::exchange(woken_, StageId::none) == event.stage_id;
-    show_set(tell(record, Detail::stage, Kind::milestone,
+    show_set(tell(record, Detail::waiting, Kind::milestone,
                   again ? lesson::waiting_again : lesson::waiting),
              Fact::Kind::waiting);
 }
 
 void Storyteller::on(const Record& record, const StageWoken& event) {
     woken_ = event.stage_id;
-    show_set(tell(record, Detail::stage), Fact::Kind::waiting);
+    show_set(tell(record, Detail::waiting), Fact::Kind::waiting);
 }
 
 void Storyteller::on(const Record& record, const StageSubmitted& event) {
@@ -236,44 +234,30 @@ void Storyteller::on(const Record& record, const ResubmitStarted&) {
 
 // Tasks and their outputs.
 
-Detail Storyteller::trouble_detail(TaskId id) {
+Detail Storyteller::trouble_detail(const Record& record, TaskId id) {
     const TaskSpan* task = builder_.timeline().tasks.find(id);
-    const bool early = ++troubles_[task == nullptr ? no_row : task->attempt] <= first_troubles;
-    return early ? Detail::first_task_trouble : Detail::task_trouble;
+    const auto* end = std::get_if<TaskEnded>(&record.event);
+    const bool first = troubles_
+                           .emplace(task == nullptr ? no_row : task->attempt, record.event.index(),
+                                    end == nullptr ? TaskOutcome::none : end->outcome)
+                           .second;
+    return first ? Detail::first_task_trouble : Detail::task_trouble;
 }
 
 void Storyteller::on(const Record& record, const TaskLaunched& event) {
     if (event.speculative) {
-        tell(record, trouble_detail(event.task), Kind::recovery, lesson::speculation);
+        tell(record, trouble_detail(record, event.task), Kind::recovery, lesson::speculation);
     } else if (event.attempt <= 0) {
-        tell_launch(record, event);
-    } else if (Step* step =
-                   tell(record, trouble_detail(event.task), Kind::recovery, lesson::retry)) {
+        tell_jointly(record, lesson::launch);
+    } else if (Step* step = tell(record, trouble_detail(record, event.task), Kind::recovery,
+                                 lesson::retry)) {
         step->text.insert(0, "task retry: ");
-    }
-}
-
-void Storyteller::tell_launch(const Record& record, const TaskLaunched& event) {
-    Step* step = story_.latest(Detail::routine);
-    const bool joins =
-        abridged_ && step != nullptr && step->event == launches_told_at_ && step->t == record.t &&
-        launches_.size() < max_joined_launches && launches_[0].stage_id == event.stage_id &&
-        launches_[0].locality == Locality::process_local &&
-        event.locality == Locality::process_local && find_stage(scenario_, event.stage) != nullptr;
-    if (!joins) launches_.clear();
-    launches_.push_back(event);
-    launches_told_at_ = record.id;
-    if (joins) {
-        step->event = record.id;
-        step->text = describe_launches(launches_, names_[index_of(event.stage)]);
-    } else {
-        tell(record, Detail::routine, Kind::routine, lesson::launch);
     }
 }
 
 void Storyteller::on(const Record& record, const TaskEnded& event) {
     if (event.outcome != TaskOutcome::success) {
-        tell(record, trouble_detail(event.task), Kind::trouble);
+        tell(record, trouble_detail(record, event.task), Kind::trouble);
         return;
     }
     tell(record, Detail::routine);
@@ -293,7 +277,11 @@ void Storyteller::on(const Record& record, const MapOutputMigrated& event) {
 }
 
 void Storyteller::on(const Record& record, const MapOutputsRemoved& event) {
-    show_slots(tell(record, Detail::incident, Kind::trouble, lesson::lost_outputs), event.shuffle);
+    // One loss can touch every shuffle that the application has ever written.
+    const bool early = ++removals_[event.epoch] <= first_removals;
+    show_slots(tell(record, early ? Detail::incident : Detail::task_trouble, Kind::trouble,
+                    lesson::lost_outputs),
+               event.shuffle);
 }
 
 // The tracker and fetches.
@@ -304,9 +292,9 @@ void Storyteller::tell_request(const Record& record, Request request, std::strin
 
 void Storyteller::on(const Record& record, const TrackerCacheMissed& event) {
     const Request request{event.executor, event.shuffle};
-    if (!followed_) followed_ = request;
-    if (asked_at_.try_emplace(request, record.t).second)
-        tell_request(record, request, lesson::cache_miss);
+    if (followed_ && abridged_) return;
+    followed_ = request;
+    tell_request(record, request, lesson::cache_miss);
 }
 
 void Storyteller::on(const Record& record, const MessageSent& event) {
@@ -327,23 +315,24 @@ void Storyteller::on(const Record& record, const TrackerRequestServed& event) {
 }
 
 void Storyteller::on(const Record& record, const TrackerCacheFilled& event) {
-    const Request request{event.executor, event.shuffle};
-    const auto asked = asked_at_.extract(request);
-    if (!abridged_ || request == followed_ || asked.empty()) {
+    if (!abridged_ || followed_ == Request(event.executor, event.shuffle)) {
         tell(record, Detail::routine, Kind::routine, lesson::cache_fill);
-        followed_ = Request{ExecutorId::none, ShuffleId::none};
-    } else if (Step* step = tell(record, Detail::routine)) {
-        step->text += format(", {} after its GetMapOutputStatuses",
-                             format_duration(record.t - asked.mapped()));
+        followed_ = Request(ExecutorId::none, ShuffleId::none);
+    } else if (Step* step = tell_jointly(record)) {
+        step->text += ", by GetMapOutputStatuses";
     }
 }
 
+void Storyteller::on(const Record& record, const TrackerCacheCleared& event) {
+    tell_jointly(record, event.shuffle == ShuffleId::none ? lesson::epoch : "");
+}
+
 void Storyteller::on(const Record& record, const FetchRetried& event) {
-    tell(record, trouble_detail(event.task), Kind::trouble);
+    tell(record, trouble_detail(record, event.task), Kind::trouble);
 }
 
 void Storyteller::on(const Record& record, const FetchFailed& event) {
-    tell(record, trouble_detail(event.task), Kind::trouble);
+    tell(record, trouble_detail(record, event.task), Kind::trouble);
 }
 
 // Faults and executors.
@@ -353,12 +342,13 @@ void Storyteller::on(const Record& record, const FaultInjected& event) {
     const bool by_chance = index_of(event.fault) < scenario_.faults.size() &&
                            scenario_.faults[event.fault].probability;
     const bool small = by_chance || event.task != TaskId::none;
-    tell(record, small ? trouble_detail(event.task) : Detail::incident, Kind::trouble);
+    tell(record, small ? trouble_detail(record, event.task) : Detail::incident, Kind::trouble);
 }
 
 void Storyteller::on(const Record& record, const MessageDropped& event) {
     tell(record,
-         event.reason == DropReason::fault ? trouble_detail(event.task) : Detail::task_trouble,
+         event.reason == DropReason::fault ? trouble_detail(record, event.task)
+                                           : Detail::task_trouble,
          Kind::trouble);
 }
 
@@ -373,8 +363,8 @@ void Storyteller::on(const Record& record, const ExecutorAdded&) {
 
 void Storyteller::on(const Record& record, const ExecutorExited& event) {
     if (is_planned(event.reason)) return;
-    const ExecutorSpan* executor = builder_.timeline().executors.find(event.executor);
-    const bool unnoticed = executor != nullptr && executor->removed == never;
+    const bool unnoticed =
+        event.reason == LossReason::crashed || event.reason == LossReason::host_lost;
     tell(record, Detail::incident, Kind::trouble, unnoticed ? lesson::unnoticed_exit : "");
 }
 

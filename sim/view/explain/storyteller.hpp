@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "view/explain/focus.hpp"
 #include "view/explain/story.hpp"
@@ -40,6 +41,7 @@ public:
     void on(const Record& record, const TrackerRequestTaken& event);
     void on(const Record& record, const TrackerRequestServed& event);
     void on(const Record& record, const TrackerCacheFilled& event);
+    void on(const Record& record, const TrackerCacheCleared& event);
     void on(const Record& record, const FetchRetried& event);
     void on(const Record& record, const FetchFailed& event);
     void on(const Record& record, const FaultInjected& event);
@@ -53,12 +55,13 @@ private:
     /// Adds the event in its usual words. Null if the story has no room for it.
     Step* tell(const Record& record, Detail detail, Step::Kind kind = Step::Kind::routine,
                std::string_view lesson = {});
+    /// As a routine step, or as part of the latest one.
+    Step* tell_jointly(const Record& record, std::string_view lesson = {});
     void tell_without_comment(const Record& record);
     void tell_skipped(const Record& record, const JobSubmitted& job);
-    void tell_launch(const Record& record, const TaskLaunched& event);
     void tell_request(const Record& record, Request request, std::string_view lesson = {});
     void teach(Step& step, std::string_view lesson);
-    Detail trouble_detail(TaskId task);
+    Detail trouble_detail(const Record& record, TaskId id);
     void show_set(Step* step, Fact::Kind set) const;
     void show_slots(Step* step, ShuffleId shuffle) const;
 
@@ -68,17 +71,17 @@ private:
     Story& story_;
     StageNames names_;
     Focus focus_;
-    bool abridged_;  // Launches are joined, and only one tracker request is followed all the way.
+    bool
+        abridged_;  // Like events are joined, and only one tracker request is followed all the way.
 
     std::set<std::string_view> taught_;
     std::vector<Record> new_shuffles_;  // Told after the job that they are registered for.
     StageId woken_ = StageId::none;
-    std::vector<TaskLaunched> launches_;  // Those of the latest step that has any.
-    EventId launches_told_at_ = EventId::none;
+    std::vector<Record> joined_;
     EventId success_told_at_ = EventId::none;
     std::optional<Request> followed_;
-    std::map<Request, Instant> asked_at_;
-    std::map<Row, std::int32_t> troubles_;  // By stage attempt.
+    std::set<std::tuple<Row, std::size_t, TaskOutcome>> troubles_;  // Attempt, event, outcome.
+    std::map<std::int32_t, std::int32_t> removals_;                 // By epoch.
     std::int32_t executors_owed_ = 0;
 };
 

@@ -1,7 +1,7 @@
 // The marks of the timeline. Each differs in shape or texture, not by colour alone.
 import { shorten } from "./format.js";
 
-const LETTER_WIDTH = 6.2;
+const LETTER_WIDTH = 5.8;
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
@@ -129,9 +129,10 @@ export class Brush {
    * A triangle whose tip is at the point.
    * @param {number} x
    * @param {number} y
+   * @param {number} size
    */
-  pointer(x, y) {
+  pointer(x, y, size) {
     this.#context.fillStyle = this.#colour("--bad");
-    this.#context.fill(new Path2D(`M${x} ${y}l-5-9h10z`));
+    this.#context.fill(new Path2D(`M${x} ${y}l${-size / 2} ${-size}h${size}z`));
   }
 }

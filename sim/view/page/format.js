@@ -13,6 +13,16 @@ export function formatTime(micros) {
   return `${Math.floor(seconds / 3600)}h${twoDigits(seconds / 60)}m`;
 }
 
+/**
+ * The least difference that formatTime shows around that time.
+ * @param {number} micros
+ */
+export function timeResolution(micros) {
+  if (micros < 1e6) return 1;
+  if (micros < 600e6) return 1e3;
+  return micros < 3600e6 ? 1e6 : 60e6;
+}
+
 /** @param {number} fraction */
 export function formatShare(fraction) {
   return `${Math.round(fraction * 1000) / 10}%`;

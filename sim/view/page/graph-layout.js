@@ -3,7 +3,7 @@
 /** @typedef {{ column: number, row: number }} Place */
 
 /**
- * @param {number[]} stages A few dozen at most.
+ * @param {number[]} stages A few hundred at most.
  * @param {number[][]} parents Of every stage of the run.
  * @returns {Map<number, Place>}
  */

@@ -2,13 +2,13 @@ import { rowsBetween } from "./columns.js";
 import { byId, svg } from "./dom.js";
 import { countOf, shorten } from "./format.js";
 import { layOutGraph, neighbourhood } from "./graph-layout.js";
-import { FACT, endOf, stageStyle } from "./run.js";
+import { FACT, NONE, endOf, stageStyle } from "./run.js";
 import { stagesInPlay } from "./snapshot.js";
 
 const NODE = { width: 148, height: 46, columnPitch: 184, rowPitch: 60, margin: 4 };
 /** A run with more stages shows only those near the ones in play. */
-const WHOLE_GRAPH = 12;
-const NEARBY = { steps: 2, stages: 12 };
+const NEARBY = { steps: 3, stages: 15 };
+const MAX_WHOLE_GRAPH = 500;
 const LEAST_SCALE = 0.7;
 
 /** @typedef {import("./snapshot.js").Snapshot} Snapshot */
@@ -26,11 +26,40 @@ function drawEdge(parent, reader) {
   return svg("path", { class: "edge", d });
 }
 
+/**
+ * @param {number[]} stages
+ * @param {number[][]} parents
+ */
+function placeNodes(stages, parents) {
+  const { margin, columnPitch, rowPitch } = NODE;
+  return new Map(
+    Array.from(layOutGraph(stages, parents), ([stage, { column, row }]) => [
+      stage,
+      { x: margin + column * columnPitch, y: margin + row * rowPitch },
+    ]),
+  );
+}
+
+/**
+ * @param {Point | undefined} node
+ * @param {number} scale
+ */
+function centreOn(node, scale) {
+  if (!node) return;
+  const frame = byId("graph");
+  frame.scrollTo(
+    (node.x + NODE.width / 2) * scale - frame.clientWidth / 2,
+    (node.y + NODE.height / 2) * scale - frame.clientHeight / 2,
+  );
+}
+
 /** The stage graph, with each stage as it stands at the playhead. */
 export class StageGraph {
   #run;
   #neighbours;
   #shuffleOf;
+  #whole = /** @type {HTMLInputElement} */ (byId("whole-graph"));
+  #centred = NONE;
 
   /** @param {import("./run.js").Run} run */
   constructor(run) {
@@ -40,6 +69,9 @@ export class StageGraph {
       for (const parent of parents) this.#neighbours[parent].push(stage);
     });
     this.#shuffleOf = new Map(Array.from(run.shuffles.stage, (stage, row) => [stage, row]));
+    this.#whole.checked = run.stages.length <= NEARBY.stages;
+    byId("graph-choice").hidden = this.#whole.checked || run.stages.length > MAX_WHOLE_GRAPH;
+    this.#whole.addEventListener("input", () => (this.#centred = NONE));
   }
 
   /**
@@ -49,16 +81,11 @@ export class StageGraph {
   show(snapshot, t) {
     const run = this.#run;
     const count = run.stages.length;
-    const stages =
-      count <= WHOLE_GRAPH
-        ? rowsBetween(0, count)
-        : neighbourhood(stagesInPlay(run, snapshot, NEARBY.stages / 3), this.#neighbours, NEARBY);
-    const points = new Map(
-      Array.from(layOutGraph(stages, run.stageParents), ([stage, { column, row }]) => [
-        stage,
-        { x: NODE.margin + column * NODE.columnPitch, y: NODE.margin + row * NODE.rowPitch },
-      ]),
-    );
+    const inPlay = stagesInPlay(run, snapshot, NEARBY.stages / 3);
+    const stages = this.#whole.checked
+      ? rowsBetween(0, count)
+      : neighbourhood(inPlay, this.#neighbours, NEARBY);
+    const points = placeNodes(stages, run.stageParents);
     const width = Math.max(...Array.from(points.values(), ({ x }) => x)) + NODE.width + NODE.margin;
     const height =
       Math.max(...Array.from(points.values(), ({ y }) => y)) + NODE.height + NODE.margin;
@@ -70,6 +97,8 @@ export class StageGraph {
       picture.append(this.#drawNode(stage, point, snapshot, t));
     }
     byId("graph").replaceChildren(picture);
+    if (inPlay[0] !== this.#centred) centreOn(points.get(inPlay[0]), picture.clientWidth / width);
+    this.#centred = inPlay[0];
     byId("graph-note").textContent =
       stages.length < count ? `${stages.length} of ${count} stages, around those in play` : "";
   }
@@ -85,7 +114,7 @@ export class StageGraph {
     const set = /** @type {const} */ (["failed", "running", "waiting"]).find((name) =>
       snapshot.facts[FACT[name]].some((row) => facts.subject[row] === stage),
     );
-    if (set) return set;
+    if (set) return set === "failed" ? "to resubmit" : set;
     const latest = attempts.stage.subarray(0, snapshot.attempts).lastIndexOf(stage);
     if (latest < 0 || endOf(this.#run, attempts, latest) > t) return "not begun";
     if (attempts.failed[latest]) return "failed";

@@ -36,6 +36,7 @@ function startReport() {
     showInstant();
   });
 
+  byId("whole-graph").addEventListener("change", showInstant);
   if (run.stepsLeftOut) byId("steps-left-out").append(`Left out: ${run.stepsLeftOut}.`);
   showVerdict(run, playhead);
   wireControls(run, playhead, viewport);

@@ -39,7 +39,7 @@ export const FACT = {
  * @property {number} pathLength
  * @property {Leg[]} longestLegs
  * @property {Step[]} steps
- * @property {(Remark & { executor: number, host: number })[]} faults
+ * @property {(Remark & { executor: number, host: number, task: number })[]} faults
  * @property {string[]} stageNames
  * @property {number[][]} stageParents
  * @property {Record<"outcome" | "message" | "state" | "loss", string[]>} words

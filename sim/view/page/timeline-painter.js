@@ -1,6 +1,6 @@
 import { Brush } from "./brush.js";
 import { countWhile } from "./columns.js";
-import { formatTime, roundTimeStep } from "./format.js";
+import { formatTime, roundTimeStep, timeResolution } from "./format.js";
 import { NONE, endOf, stageColour, stageOfTask, taskName } from "./run.js";
 import { AXIS_HEIGHT, GROUP_GAP, GUTTER, PATH_HEIGHT, RIGHT_MARGIN } from "./timeline-layout.js";
 
@@ -92,8 +92,7 @@ export class TimelinePainter {
     const step = roundTimeStep((viewport.span * PIXELS_PER_TICK) / this.plotWidth);
     const first = Math.ceil(viewport.from / step) * step;
     // Far into a run, close instants read alike. Those are told from the first.
-    const relative =
-      first > 0 && step < (first < 600e6 ? (first < 1e6 ? 1 : 1e3) : first < 3600e6 ? 1e6 : 60e6);
+    const relative = step < timeResolution(first);
     for (let t = first; t <= viewport.to; t += step) {
       const x = Math.round(this.#x(t));
       const text = relative && t > first ? `+${formatTime(t - first)}` : formatTime(t);
@@ -168,14 +167,9 @@ export class TimelinePainter {
       else this.#paintTasks(rows, top, laneHeight > 4 ? laneHeight - 1 : laneHeight);
     });
     if (gone === NONE) return;
-    const idleFrom = lanes.reduce(
-      (t, rows) =>
-        Math.max(
-          t,
-          run.tasks.length && rows.length ? endOf(run, run.tasks, rows[rows.length - 1]) : 0,
-        ),
-      gone,
-    );
+    const bars = run.executorsPerBand > 0 ? run.load : run.tasks;
+    const lastBars = lanes.flatMap((rows) => rows.slice(-1));
+    const idleFrom = Math.max(gone, ...lastBars.map((row) => endOf(run, bars, row)));
     const reason = () => `gone: ${run.words.loss[run.executors.reason[executor]]}`;
     brush.label(this.#box(idleFrom, run.end, y, Math.min(height, 22)), reason, "--faint");
   }
@@ -249,9 +243,12 @@ export class TimelinePainter {
     const { run, viewport, brush } = this;
     const faults = run.faults.filter(({ t }) => t >= viewport.from && t <= viewport.to);
     if (run.faults.length > 0) brush.text("faults", 0, AXIS_HEIGHT - 8, "--faint");
-    for (const { t } of faults) brush.pointer(this.#x(t), AXIS_HEIGHT - 2);
-    if (faults.length > MAX_FAULT_LINES) return;
-    for (const { t, executor, host } of faults) {
+    // The failed task shows where a fault struck it, so those faults get only a small mark.
+    for (const { t, task } of faults)
+      brush.pointer(this.#x(t), AXIS_HEIGHT - 2, task === NONE ? 10 : 5);
+    const larger = faults.filter(({ task }) => task === NONE);
+    if (larger.length > MAX_FAULT_LINES) return;
+    for (const { t, executor, host } of larger) {
       const x = this.#x(t);
       brush.stroke(`M${x} ${AXIS_HEIGHT}V${this.frame.height}`, "--bad", 1, [2, 3]);
       for (const { group, y } of run.executorsPerBand > 1 ? [] : shown) {

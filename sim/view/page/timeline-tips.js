@@ -25,7 +25,7 @@ function spanText(run, table, row) {
  */
 function taskTip(run, row) {
   const { tasks, attempts, executors } = run;
-  const outcome = run.words.outcome[tasks.outcome[row]] ?? "running";
+  const outcome = run.words.outcome[tasks.outcome[row]] ?? "never ends";
   const stageAttempt = attempts.number[tasks.attempt[row]];
   return [
     `${taskName(run, row)}: ${outcome}`,

@@ -66,6 +66,7 @@ export class Timeline {
     const canvas = this.#canvas;
     const { clientWidth: width, clientHeight: height } = canvas;
     this.#paintDue = false;
+    if (width <= GUTTER + RIGHT_MARGIN) return;
     this.#width = width;
     canvas.width = Math.round(width * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);

@@ -21,13 +21,15 @@ export function showVerdict(run, playhead) {
     return html("li", {}, button);
   };
 
+  const longest = Math.max(...run.longestLegs.map(({ from, to }) => to - from));
   /** @param {import("./run.js").Leg} leg */
   const showLeg = ({ from, to, text, stage, wasted }) => {
-    const share = formatShare((to - from) / run.pathLength);
+    const share = `${formatShare((to - from) / run.pathLength)} of the run`;
+    const width = formatShare((to - from) / longest);
     const look = stage === NONE ? "waiting" : wasted ? "wasted" : "work";
     const bar = html("i", {
       class: `swatch ${look}`,
-      style: `width: ${share}; ${stageStyle(stage)}`,
+      style: `width: ${width}; ${stageStyle(stage)}`,
     });
     const length = html("span", { class: "number", title: share }, formatTime(to - from));
     return linkTo(from, html("span", {}, text), length, html("span", { class: "share" }, bar));

@@ -20,7 +20,7 @@ constexpr Row max_tasks = 120'000;  // Leaves a run of 100,000 room for retries.
 constexpr Row max_messages = 4 * max_tasks;
 constexpr std::size_t max_steps = 5000;
 constexpr std::size_t max_faults = 2000;
-constexpr std::size_t max_legs = 6;
+constexpr std::size_t max_legs = 7;
 constexpr std::size_t max_incidents = 6;
 
 /// Each is tried in turn, until the page is small enough.
@@ -88,7 +88,7 @@ public:
                             count_of(messages_.sent(), "message")));
         }
         if (summary_.fault_firings > std::ssize(faults_.firings())) {
-            caveats.push_back(fmt::format("Only the first {} of {} are marked.", max_faults,
+            caveats.push_back(fmt::format("Only {} of {} are marked.", faults_.firings().size(),
                                           count_of(summary_.fault_firings, "fault")));
         }
         return caveats;
@@ -140,7 +140,8 @@ private:
             faults.push_back({{"t", micros(t)},
                               {"text", describe(fault, names_)},
                               {"executor", fault.executor},
-                              {"host", fault.host}});
+                              {"host", fault.host},
+                              {"task", fault.task}});
         }
         return faults;
     }

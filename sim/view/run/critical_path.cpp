@@ -30,14 +30,21 @@ public:
 private:
     void wait_since(Instant since, Wait wait) { extend({.from = since, .wait = wait}); }
 
+    /// Tasks that are launched earlier hold their cores, but cannot start.
+    [[nodiscard]] Instant prepared_at(const AttemptSpan& attempt) const {
+        if (attempt.number > 0) return attempt.submitted;
+        return attempt.submitted + scenario_.stages[index_of(attempt.stage)].driver_time;
+    }
+
     void run(Row row) {
         const TaskSpan& task = timeline_.tasks[row];
         path_.tasks.push_back(row);
-        extend({.from = task.launched,
+        extend({.from = std::max(task.launched, prepared_at(timeline_.attempts[task.attempt])),
                 .attempt = task.attempt,
                 .tasks = 1,
                 .last_task = row,
                 .wasted = task.wasted()});
+        wait_since(task.launched, Wait::driver);
     }
 
     void extend(Leg leg) {
@@ -60,15 +67,14 @@ private:
         const bool retry = task.earlier_try != no_row;
         const Instant pending =
             retry ? std::min(timeline_.tasks[task.earlier_try].ended, task.launched)
-                  : attempt.submitted + scenario_.stages[index_of(attempt.stage)].driver_time;
+                  : attempt.submitted;
         const bool queued =
             task.earlier_in_lane != no_row && timeline_.tasks[task.earlier_in_lane].ended > pending;
-        if (queued) return {task.earlier_in_lane, Wait::offer};
+        const Wait idle = task.locality == Locality::any ? Wait::locality : Wait::offer;
+        if (queued) return {task.earlier_in_lane, idle};
         const bool late_executor = timeline_.executors[task.executor].added > pending;
-        wait_since(pending, late_executor ? Wait::executor : Wait::offer);
-        if (retry) return {task.earlier_try, Wait::offer};
-        wait_since(attempt.submitted, Wait::driver);
-        return attempt.started_by;
+        wait_since(pending, late_executor ? Wait::executor : idle);
+        return retry ? Trigger{task.earlier_try, Wait::offer} : attempt.started_by;
     }
 
     const Timeline& timeline_;
@@ -95,6 +101,8 @@ std::string_view describe(Wait wait) {
             return "the timer that resubmits failedStages";
         case Wait::executor:
             return "waiting for an executor";
+        case Wait::locality:
+            return "waiting for a preferred host (spark.locality.wait)";
         case Wait::offer:
             return "waiting for an offer that the task accepts";
         case Wait::hang:
@@ -129,8 +137,7 @@ std::string describe(const Leg& leg, const Timeline& timeline, const StageNames&
     text += leg.tasks == 1 ? fmt::format(", partition {} on executor {}", task.partition,
                                          name_of(timeline.executors[task.executor].id))
                            : fmt::format(", {} tasks one after another", leg.tasks);
-    if (leg.wasted) text += ": wasted";
-    if (task.ended == never) text += ": never ends";
+    if (leg.wasted) text += task.ended == never ? ": never ends" : ": wasted";
     return text;
 }
 

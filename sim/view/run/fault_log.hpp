@@ -6,7 +6,7 @@
 
 namespace stagesim::view {
 
-/// The first firings of a run's faults.
+/// The first firings of a run's faults. Those that strike one task cannot crowd out the others.
 class FaultLog : public Observer {
 public:
     struct Firing {
@@ -18,8 +18,9 @@ public:
 
     [[nodiscard]] EventTypes interests() const override { return event_types<FaultInjected>(); }
     void observe(const Record& record) override {
-        if (firings_.size() == limit_) return;
-        firings_.push_back({record.t, std::get<FaultInjected>(record.event)});
+        const auto& fault = std::get<FaultInjected>(record.event);
+        const std::size_t room = fault.task == TaskId::none ? limit_ : limit_ / 2;
+        if (firings_.size() < room) firings_.push_back({record.t, fault});
     }
 
     [[nodiscard]] const std::vector<Firing>& firings() const { return firings_; }

@@ -10,7 +10,15 @@
 namespace stagesim::view {
 
 /// What time goes on between two tasks of which the later depends on the earlier.
-enum class Wait : std::uint8_t { job_start, driver, resubmit_timer, executor, offer, hang };
+enum class Wait : std::uint8_t {
+    job_start,
+    driver,
+    resubmit_timer,
+    executor,
+    locality,
+    offer,
+    hang
+};
 
 /// The task whose end let something happen, and what any time in between went on.
 struct Trigger {
@@ -82,9 +90,7 @@ struct TaskSpan {
     Instant ended = never;
     std::int64_t fetched_bytes = 0;
 
-    [[nodiscard]] bool wasted() const {
-        return redone || (outcome != TaskOutcome::success && outcome != TaskOutcome::none);
-    }
+    [[nodiscard]] bool wasted() const { return redone || outcome != TaskOutcome::success; }
 };
 
 /// When each job, stage attempt, executor and task of a run began and ended. Every row that one of

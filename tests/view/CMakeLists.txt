@@ -1,0 +1,1 @@
+stagesim_tests(view stagesim_view)

@@ -1,0 +1,82 @@
+#include <map>
+
+#include "support/catch.hpp"
+#include "view/played.hpp"
+#include "view/report/aggregation.hpp"
+
+namespace stagesim::view {
+namespace {
+
+using namespace std::chrono_literals;
+using test::Played;
+
+TEST_CASE("a timeline agrees with the summary, and no two tasks share a core") {
+    for (const Scenario& scenario : test::varied_scenarios()) {
+        INFO(scenario.name << ", seed " << scenario.seed);
+        const Played run(scenario);
+        std::map<std::pair<Row, std::int32_t>, Instant> busy_until;
+        Duration wasted{};
+        for (const TaskSpan& task : run.timeline.tasks) {
+            Instant& until = busy_until[{task.executor, task.lane}];
+            REQUIRE(until <= task.launched);
+            REQUIRE(task.lane < run.timeline.executors[task.executor].slots);
+            REQUIRE(run.timeline.fetch_wait(task) <= run.timeline.clip(task.ended) - task.launched);
+            until = task.ended;
+            if (task.wasted()) wasted += run.timeline.clip(task.ended) - task.launched;
+        }
+        CHECK(run.timeline.tasks.size() == run.summary.tasks.launched);
+        CHECK(run.timeline.attempts.size() == run.summary.stage_attempts.size());
+        CHECK(wasted.count() == run.summary.wasted_task_time.count());
+    }
+}
+
+TEST_CASE("a task's fetch wait covers its request to the tracker") {
+    const Played run(parse_scenario(
+        R"({"cluster": {"executors": 1}, "tracker": {"service_time": "30ms", "serialize_time": "0s"},
+        "stages": [{"name": "map", "partitions": 1}, {"name": "reduce", "partitions": 2, "parents": ["map"]}]})"));
+    CHECK(run.timeline.fetch_wait(run.timeline.tasks[0]) == 0ms);
+    CHECK(run.timeline.fetch_wait(run.timeline.tasks[1]) == 32ms);  // 1ms each way.
+    CHECK(run.timeline.fetch_wait(run.timeline.tasks[2]) == 32ms);  // It waits for the same reply.
+}
+
+TEST_CASE("events about things that were never announced are passed over") {
+    const Scenario scenario = parse_scenario(R"({"stages": [{"name": "only", "partitions": 2}]})");
+    TimelineBuilder builder(scenario);
+    DriverState state(scenario);
+    const auto show = [&](const Event& event) {
+        builder.observe({.event = event});
+        state.observe({.event = event});
+    };
+    constexpr std::int32_t far = 2'000'000'000;
+    for (std::size_t type = 0; type < event_type_count; ++type)
+        show(*event_named(event_name(type)));
+    show(ExecutorAdded{ExecutorId{far}, HostId{far}, far});
+    show(ShuffleRegistered{ShuffleId{far}, NodeId{0}, far});
+    show(StageSubmitted{NodeId{0}, StageId{far}, JobId{far}, far});
+    show(TaskLaunched{TaskId{far}, NodeId{0}, StageId{far}, far, far, ExecutorId{far}});
+    show(TaskLaunched{TaskId{7}, NodeId{0}, StageId{3}, 0, 0, ExecutorId{far}});
+    show(MapOutputRegistered{ShuffleId{far}, NodeId{0}, far, ExecutorId{0}});
+    show(MapOutputRegistered{ShuffleId{far}, NodeId{0}, 1, ExecutorId{0}});
+
+    CHECK(builder.timeline().tasks.size() == 1);
+    CHECK(builder.timeline().tasks.find(TaskId{far}) != nullptr);
+    CHECK(state.shuffles().find(ShuffleId{far})->available == 1);
+}
+
+TEST_CASE("aggregated load is the share of cores that tasks hold") {
+    // Three of four cores for a second, then one.
+    const Played run(
+        parse_scenario(R"({"cluster": {"executors": 1, "cores": 4}, "network": {"latency": "0s"},
+        "stages": [{"name": "only", "partitions": 3, "duration": ["1s", "1s", "2s"]}]})"));
+    const std::vector<Load> load = aggregate_load(run.timeline);
+    const auto busy_at = [&](Duration t) {
+        return std::ranges::find_if(load, [&](const Load& bar) { return bar.to > Instant(t); })
+            ->busy_percent;
+    };
+    CHECK(busy_at(500ms) == 75);
+    CHECK(busy_at(1500ms) == 25);
+    CHECK(load.size() <= 4);
+}
+
+}  // namespace
+}  // namespace stagesim::view
