@@ -70,13 +70,19 @@ void DelayScheduling::end_turn(Locality best, bool refused_an_offer, bool whole_
     }
 }
 
-void DelayScheduling::recompute() {
+bool DelayScheduling::recompute() {
     const unsigned old_levels = levels_;
     levels_ = valid_levels();
-    if (levels_ == old_levels) return;
+    if (levels_ == old_levels) return false;
     const int old_position = position_in(old_levels, current_);
     current_ = level_from(current_);
     if (position_in(levels_, current_) > old_position) current_ = best_of(levels_ & ~old_levels);
+    return true;
+}
+
+std::optional<Millis> DelayScheduling::next_expiry() const {
+    if (current_ >= Locality::no_pref) return std::nullopt;
+    return wait_start_ + wait_at(current_);
 }
 
 std::optional<Millis> DelayScheduling::last_expiry() const {

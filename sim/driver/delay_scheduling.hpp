@@ -22,8 +22,11 @@ public:
     /// Ends the set's turn in an offer. `best` is the best locality launched, if any.
     void end_turn(Locality best, bool refused_an_offer, bool whole_cluster_offered);
 
-    /// Lists the levels anew, after executors have come or gone.
-    void recompute();
+    /// Lists the levels anew, after executors have come or gone. True if they have changed.
+    bool recompute();
+
+    /// When the present wait runs out, unless the set waits no more.
+    [[nodiscard]] std::optional<Millis> next_expiry() const;
 
     /// When the last wait runs out, unless the set waits no more.
     [[nodiscard]] std::optional<Millis> last_expiry() const;

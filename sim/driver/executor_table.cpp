@@ -9,6 +9,7 @@ namespace stagesim::scheduler {
 void ExecutorTable::add(ExecutorId executor, HostId host) {
     STAGESIM_ASSERT(number(executor) >= 0 && host != HostId::none && !was_added(executor));
     if (index_of(executor) >= entries_.size()) entries_.resize(index_of(executor) + 1);
+    if (index_of(host) >= alive_on_host_.size()) alive_on_host_.resize(index_of(host) + 1);
     (*this)[executor].host = host;
     never_offered_.push_back(executor);
 }
@@ -44,10 +45,9 @@ void ExecutorTable::remove(ExecutorId executor) {
 
 void ExecutorTable::set_state(ExecutorId executor, State state) {
     Entry& entry = (*this)[executor];
-    if (state == State::alive) ++alive_on_host_[entry.host];
-    if (entry.state == State::alive && --alive_on_host_[entry.host] == 0) {
-        alive_on_host_.erase(entry.host);
-    }
+    std::int32_t& alive = alive_on_host_[index_of(entry.host)];
+    if (state == State::alive && alive++ == 0) ++alive_hosts_;
+    if (entry.state == State::alive && --alive == 0) --alive_hosts_;
     entry.state = state;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <vector>
 
@@ -45,7 +44,10 @@ public:
         return was_added(executor) && (*this)[executor].state == State::alive;
     }
     /// Whether an executor on the host is alive.
-    [[nodiscard]] bool is_alive(HostId host) const { return alive_on_host_.contains(host); }
+    [[nodiscard]] bool is_alive(HostId host) const {
+        return index_of(host) < alive_on_host_.size() && alive_on_host_[index_of(host)] > 0;
+    }
+    [[nodiscard]] std::size_t alive_hosts() const { return alive_hosts_; }
     /// Ascending.
     [[nodiscard]] std::span<const ExecutorId> known() const { return known_; }
 
@@ -55,7 +57,8 @@ private:
     std::vector<Entry> entries_;
     std::vector<ExecutorId> never_offered_;
     std::vector<ExecutorId> known_;
-    std::map<HostId, std::int32_t> alive_on_host_;
+    std::vector<std::int32_t> alive_on_host_;
+    std::size_t alive_hosts_ = 0;
 };
 
 }  // namespace stagesim::scheduler

@@ -26,6 +26,7 @@ public:
     }
 
     [[nodiscard]] bool any_excluded() const { return next_expiry_.has_value(); }
+    [[nodiscard]] std::size_t exclusions() const { return executors_.size() + hosts_.size(); }
     [[nodiscard]] bool is_excluded(HostId host) const { return hosts_.contains(host); }
     [[nodiscard]] bool bars(Place place) const {
         return any_excluded() && (executors_.contains(place.executor) || is_excluded(place.host));

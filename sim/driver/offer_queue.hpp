@@ -18,6 +18,8 @@ public:
         declined_like_the_rest,  ///< No other offer would fare differently, so the round is over.
     };
 
+    enum class Handle : std::uint32_t {};
+
     OfferQueue(const Context& context, const HealthTracker& health)
         : context_(context), health_(health) {}
 
@@ -29,6 +31,18 @@ public:
 
     [[nodiscard]] bool is_whole_cluster() const { return source_ != nullptr; }
     bool any_room() { return has_next(head); }
+
+    [[nodiscard]] bool has_room(Handle offer) const {
+        return slots_[index_of(offer)].free_cores >= context_.settings.task_cpus;
+    }
+
+    template <class Action>
+    void for_each(Action action) {
+        for (std::size_t slot = head; has_next(slot);) {
+            slot = slots_[slot].next;
+            action(id_at<Handle>(slot), slots_[slot].place);
+        }
+    }
 
     /// Offers each executor once. True if another round may launch more.
     template <class Offer>

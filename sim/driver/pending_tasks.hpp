@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <vector>
 
 #include "driver/index_stack.hpp"
 #include "driver/task_set.hpp"
@@ -38,6 +39,17 @@ struct PendingTasks {
 
     void push(std::int32_t index, std::span<const Place> places) {
         for_each_stack(places, [index](IndexStack& stack) { stack.push(index); });
+    }
+
+    [[nodiscard]] std::size_t place_count() const { return for_executor.size() + for_host.size(); }
+
+    /// Each names an executor or a host, never both.
+    [[nodiscard]] std::vector<Place> places() const {
+        std::vector<Place> found;
+        found.reserve(place_count());
+        for (const auto& [executor, stack] : for_executor) found.push_back({.executor = executor});
+        for (const auto& [host, stack] : for_host) found.push_back({.host = host});
+        return found;
     }
 
     /// The most local task for that place, up to `limit`. See IndexStack::take.

@@ -53,8 +53,48 @@ Pools::Pool& Pools::find_or_add(const PoolSpec& spec) {
 void Pools::add(TaskSetManager& set, std::string_view pool_name) {
     STAGESIM_ASSERT(index_of(set.id()) == members_.size());
     if (!fair_ || pool_name.empty()) pool_name = default_pool;
-    members_.push_back({.set = &set, .pool = &find_or_add({.name = std::string(pool_name)})});
+    members_.push_back({.set = &set,
+                        .pool = &find_or_add({.name = std::string(pool_name)}),
+                        .name_rank = alphabetical_rank(set.attempt().stage)});
     touch(set);
+}
+
+void Pools::note_refusals(const TaskSetManager& set, std::int32_t refusals) {
+    Member& member = members_[index_of(set.id())];
+    if (member.holdout) return;
+    if (!set.holds_out_until()) {
+        touch(set);
+        return;
+    }
+    member.refusals += refusals;
+    if (is_worth_setting_aside(member)) requeue_later(member);
+}
+
+/// Whether its refusals have cost about as much as filing it under each of its places will.
+bool Pools::is_worth_setting_aside(const Member& member) {
+    constexpr std::size_t refusals_per_place = 2;
+    return index_of(member.refusals) > refusals_per_place * member.set->pending().place_count();
+}
+
+void Pools::end_holdouts_due_by(Millis time) {
+    for (const auto& [end, id] : holdout_ends_) {
+        if (end > time) break;
+        touch(*members_[index_of(id)].set);
+    }
+    refresh();
+}
+
+void Pools::update_holdout(Member& member) {
+    TaskSetManager& set = *member.set;
+    if (const std::unique_ptr<Holdout> old = std::move(member.holdout)) {
+        member.pool->holdouts.remove(old->rank, old->places);
+        holdout_ends_.erase({old->end, set.id()});
+    }
+    if (!is_worth_setting_aside(member)) return;
+    member.holdout = std::make_unique<Holdout>(
+        Holdout{set.holds_out_until().value(), rank_of(member), set.pending().places()});
+    member.pool->holdouts.add(set, member.holdout->rank, member.holdout->places);
+    holdout_ends_.emplace(member.holdout->end, set.id());
 }
 
 void Pools::requeue_touched() {
@@ -64,16 +104,18 @@ void Pools::requeue_touched() {
         member.touched = false;
         pool.running_tasks += member.set->running_tasks() - member.running_tasks;
         member.running_tasks = member.set->running_tasks();
-        requeue(pool.queue, member, member.set->has_pending_tasks(), rank_of(member), member.set);
-        requeue(queue_, pool, !pool.queue.empty(), rank_of(pool), &pool);
+        update_holdout(member);
+        const bool takes_offers = member.set->has_pending_tasks() && !member.holdout;
+        requeue(pool.queue, member, takes_offers, rank_of(member), member.set);
+        requeue(queue_, pool, !pool.queue.empty() || !pool.holdouts.empty(), rank_of(pool), &pool);
     }
     touched_.clear();
 }
 
-Pools::SetRank Pools::rank_of(const Member& member) {
+SetRank Pools::rank_of(const Member& member) {
     const StageAttempt& attempt = member.set->attempt();
     if (member.pool->spec.mode == SchedulingMode::fair) {
-        return {member.running_tasks, alphabetical_rank(attempt.stage), member.set->id()};
+        return {member.running_tasks, member.name_rank, member.set->id()};
     }
     return {number(attempt.job), number(attempt.stage), member.set->id()};
 }

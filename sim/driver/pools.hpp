@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "driver/holdouts.hpp"
 #include "driver/task_set_manager.hpp"
 
 namespace stagesim::scheduler {
@@ -25,13 +28,20 @@ public:
     /// Sets are added in order of id.
     void add(TaskSetManager& set, std::string_view pool_name);
 
-    /// Must follow whatever changes a set's running or pending tasks.
+    /// Must follow whatever changes a set.
     void touch(const TaskSetManager& set) {
         Member& member = members_[index_of(set.id())];
-        if (member.touched || (!fair_ && member.queued == set.has_pending_tasks())) return;
-        member.touched = true;
-        touched_.push_back(set.id());
+        member.refusals = 0;
+        if (fair_ || member.holdout || member.queued != set.has_pending_tasks()) {
+            requeue_later(member);
+        }
     }
+
+    /// In place of touch(), after a turn in which the set did nothing but refuse offers.
+    void note_refusals(const TaskSetManager& set, std::int32_t refusals);
+
+    /// Takes effect at once, so it must come before an input's offers.
+    void end_holdouts_due_by(Millis time);
 
     void refresh() {
         if (!touched_.empty()) requeue_touched();
@@ -42,10 +52,26 @@ public:
         return {members_[index_of(set)].pool->position, set};
     }
 
-    /// Goes on for as long as `visit` returns true.
-    template <class Visit>
-    void visit_pending(Visit visit) const {
+    [[nodiscard]] bool any_holdout() const { return !holdout_ends_.empty(); }
+
+    /// In no particular order.
+    template <class Action>
+    void for_each_pending(Action action) const {
         for (const auto& [pool_rank, pool] : queue_) {
+            for (const auto& [set_rank, set] : pool->queue) action(*set);
+        }
+        for (const auto& [end, id] : holdout_ends_) action(*members_[index_of(id)].set);
+    }
+
+    /// Visits in order the sets to which the offers can matter, for as long as `visit` returns
+    /// true.
+    template <class Visit>
+    void visit_takers(OfferQueue& offers, Visit visit) {
+        for (const auto& [pool_rank, pool] : queue_) {
+            if (!pool->holdouts.empty()) [[unlikely]] {
+                if (!pool->holdouts.visit_among(pool->queue, offers, visit)) return;
+                continue;
+            }
             for (const auto& [set_rank, set] : pool->queue) {
                 if (!visit(*set)) return;
             }
@@ -53,8 +79,6 @@ public:
     }
 
 private:
-    using SetRank = std::tuple<std::int32_t, std::int64_t, TaskSetId>;
-    using SetQueue = std::map<SetRank, TaskSetManager*>;
     /// Whether the pool has its minimum share; its load; its name.
     using PoolRank = std::tuple<bool, double, std::string_view>;
     struct Pool;
@@ -64,22 +88,37 @@ private:
         PoolSpec spec;
         std::int32_t position = 0;
         std::int32_t running_tasks = 0;
-        SetQueue queue;
+        SetQueue queue;  ///< The pending sets that are not among the holdouts.
+        Holdouts holdouts;
         bool queued = false;
         PoolQueue::iterator entry;
+    };
+
+    struct Holdout {
+        Millis end;
+        SetRank rank;
+        std::vector<Place> places;
     };
 
     struct Member {
         TaskSetManager* set = nullptr;
         Pool* pool = nullptr;
+        std::int64_t name_rank = 0;
         std::int32_t running_tasks = 0;  ///< As counted in its pool.
+        std::int32_t refusals = 0;       ///< Since it last changed.
         bool touched = false;
         bool queued = false;
         SetQueue::iterator entry;
+        std::unique_ptr<Holdout> holdout;
     };
 
     Pool& find_or_add(const PoolSpec& spec);
+    void requeue_later(Member& member) {
+        if (!std::exchange(member.touched, true)) touched_.push_back(member.set->id());
+    }
     void requeue_touched();
+    void update_holdout(Member& member);
+    static bool is_worth_setting_aside(const Member& member);
     static SetRank rank_of(const Member& member);
     static PoolRank rank_of(const Pool& pool);
 
@@ -88,6 +127,7 @@ private:
     PoolQueue queue_;  ///< The pools that have a pending task.
     std::vector<Member> members_;
     std::vector<TaskSetId> touched_;
+    std::set<std::pair<Millis, TaskSetId>> holdout_ends_;
 };
 
 }  // namespace stagesim::scheduler

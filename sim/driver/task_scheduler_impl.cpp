@@ -72,30 +72,37 @@ void TaskSchedulerImpl::resource_offers(Offers& offers) {
 void TaskSchedulerImpl::welcome(std::span<const ExecutorId> newcomers) {
     if (newcomers.empty()) return;
     for (const ExecutorId executor : newcomers) context_.posted.emplace_back(ExecutorMet{executor});
-    pools_.visit_pending([](TaskSetManager& set) {
-        set.recompute_locality();
-        return true;
+    pools_.for_each_pending([this](TaskSetManager& set) {
+        if (set.recompute_locality()) pools_.touch(set);
     });
 }
 
 void TaskSchedulerImpl::share_offers() {
+    if (pools_.any_holdout()) {
+        // A set that is stuck must have its turn, whatever is on offer.
+        pools_.end_holdouts_due_by(unschedulable_.any_stuck() ? Millis::max() : context_.now());
+    }
     bool any_stuck = false;
-    pools_.visit_pending([&](TaskSetManager& set) {
+    pools_.visit_takers(offers_, [&](TaskSetManager& set) {
         if (offers_.any_room()) {
             give_turn(set);
             return true;
         }
         // With no room left, a turn matters only to a set that is found to be unschedulable.
-        any_stuck = any_stuck || (context_.excludes_on_failure() && unschedulable_.any_stuck());
+        any_stuck = any_stuck || unschedulable_.any_stuck();
         if (any_stuck) check_unschedulable(set);
         return any_stuck;
     });
 }
 
 void TaskSchedulerImpl::give_turn(TaskSetManager& set) {
-    const bool launched = set.resource_offers(offers_);
-    pools_.touch(set);
-    if (!launched) {
+    const TaskSetManager::Turn turn = set.resource_offers(offers_);
+    if (turn.launched() || turn.refusals == 0) {
+        pools_.touch(set);
+    } else {
+        pools_.note_refusals(set, turn.refusals);
+    }
+    if (!turn.launched()) {
         if (context_.excludes_on_failure()) check_unschedulable(set);
         return;
     }
@@ -234,7 +241,9 @@ bool TaskSchedulerImpl::output_left_host(const TaskSetManager& set, TaskId task)
 }
 
 void TaskSchedulerImpl::recompute_locality() {
-    for (const auto& [key, set] : open_sets_) set->recompute_locality();
+    for (const auto& [key, set] : open_sets_) {
+        if (set->recompute_locality()) pools_.touch(*set);
+    }
 }
 
 void TaskSchedulerImpl::check_speculatable_tasks() {
@@ -246,8 +255,10 @@ void TaskSchedulerImpl::check_speculatable_tasks() {
             next = speculating_.erase(next);
             continue;
         }
-        marked |= owner.set->check_speculatable_tasks();
-        pools_.touch(*owner.set);
+        if (owner.set->check_speculatable_tasks()) {
+            marked = true;
+            pools_.touch(*owner.set);
+        }
         ++next;
     }
     if (marked) context_.revive_offers();
@@ -255,10 +266,8 @@ void TaskSchedulerImpl::check_speculatable_tasks() {
 
 std::optional<Millis> TaskSchedulerImpl::last_wait_expiry() const {
     std::optional<Millis> last = health_.last_expiry();
-    pools_.visit_pending([&](const TaskSetManager& set) {
-        last = std::max(last, set.last_wait_expiry());
-        return true;
-    });
+    pools_.for_each_pending(
+        [&](const TaskSetManager& set) { last = std::max(last, set.last_wait_expiry()); });
     return last;
 }
 

@@ -33,6 +33,7 @@ public:
     [[nodiscard]] bool bars_task(Place place, std::int32_t index) const;
     /// False if nothing has failed on the host, so that it bars no task.
     [[nodiscard]] bool may_bar(HostId host) const;
+    [[nodiscard]] std::size_t hosts_with_failures() const { return hosts_.size(); }
 
     [[nodiscard]] const std::map<ExecutorId, ExecutorFailures>& failures() const {
         return executors_;

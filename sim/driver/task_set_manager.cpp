@@ -35,15 +35,21 @@ std::optional<Millis> TaskSetManager::next_speculation() const {
     return zombie_ ? std::nullopt : speculation_->next_straggler();
 }
 
-bool TaskSetManager::resource_offers(OfferQueue& offers) {
+std::optional<Millis> TaskSetManager::holds_out_until() const {
+    const bool takes_any_place =
+        !pending_.no_prefs.empty() || (speculation_ && speculation_->any_marked());
+    return takes_any_place ? std::nullopt : delay_.next_expiry();
+}
+
+TaskSetManager::Turn TaskSetManager::resource_offers(OfferQueue& offers) {
     Turn turn;
     for (Locality level = delay_.first_level();; level = delay_.level_after(level)) {
         while (offers.go_round([&](Place place) { return resource_offer(place, level, turn); })) {
         }
         if (level == Locality::any || !offers.any_room()) break;
     }
-    delay_.end_turn(turn.best, turn.refused, offers.is_whole_cluster());
-    return turn.best != Locality::none;
+    delay_.end_turn(turn.best, turn.refusals > 0, offers.is_whole_cluster());
+    return turn;
 }
 
 OfferQueue::Answer TaskSetManager::resource_offer(Place place, Locality level, Turn& turn) {
@@ -60,11 +66,11 @@ OfferQueue::Answer TaskSetManager::resource_offer(Place place, Locality level, T
     const bool speculative = !pick && speculation_ && speculation_->any_marked();
     if (speculative) pick = speculation_->take(place, limit, barred);
     if (!pick) {
-        if (level == Locality::any && has_pending_tasks()) turn.refused = true;
+        if (level == Locality::any && has_pending_tasks()) ++turn.refusals;
         return declines_all_alike() ? Answer::declined_like_the_rest : Answer::declined;
     }
     launch(pick, place.executor, speculative);
-    if (turn.best == Locality::none || pick.locality < turn.best) turn.best = pick.locality;
+    if (!turn.launched() || pick.locality < turn.best) turn.best = pick.locality;
     return Answer::launched;
 }
 
@@ -105,10 +111,6 @@ void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
                           .speculative = speculative,
                           .epoch = attempt_.epoch},
                          attempt_.shuffle != ShuffleId::none);
-}
-
-void TaskSetManager::recompute_locality() {
-    if (!zombie_) delay_.recompute();
 }
 
 bool TaskSetManager::check_speculatable_tasks() {

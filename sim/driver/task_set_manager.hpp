@@ -18,6 +18,14 @@ namespace stagesim::scheduler {
 /// A zombie launches nothing more, but still hears from the tasks that it has launched.
 class TaskSetManager {
 public:
+    /// What has happened in a turn at the offers.
+    struct Turn {
+        Locality best = Locality::none;
+        std::int32_t refusals = 0;  ///< Offers that were turned down though tasks are pending.
+
+        [[nodiscard]] bool launched() const { return best != Locality::none; }
+    };
+
     TaskSetManager(Context& context, TaskSetId id, const StageAttempt& attempt, TaskSet tasks);
     TaskSetManager(const TaskSetManager&) = delete;
     TaskSetManager& operator=(const TaskSetManager&) = delete;
@@ -38,9 +46,14 @@ public:
     [[nodiscard]] std::optional<Millis> last_wait_expiry() const { return delay_.last_expiry(); }
     [[nodiscard]] std::optional<Millis> next_speculation() const;
 
-    /// The set's turn at the offers. True if it launched a task.
-    bool resource_offers(OfferQueue& offers);
-    void recompute_locality();
+    [[nodiscard]] const PendingTasks& pending() const { return pending_; }
+    /// After a turn of nothing but refusals: until when only an offer of a preferred place can
+    /// change anything, provided that the set is told nothing.
+    [[nodiscard]] std::optional<Millis> holds_out_until() const;
+
+    Turn resource_offers(OfferQueue& offers);
+    /// True if its locality levels have changed.
+    bool recompute_locality() { return !zombie_ && delay_.recompute(); }
     /// True if it marked a task.
     bool check_speculatable_tasks();
 
@@ -58,12 +71,6 @@ public:
     void abort(Reason reason, EventId cause);
 
 private:
-    /// What has happened so far in a turn at the offers.
-    struct Turn {
-        Locality best = Locality::none;
-        bool refused = false;
-    };
-
     OfferQueue::Answer resource_offer(Place place, Locality level, Turn& turn);
     [[nodiscard]] bool declines_all_alike() const;
     void launch(Pick pick, ExecutorId executor, bool speculative);

@@ -7,7 +7,10 @@
 namespace stagesim::scheduler {
 
 void UnschedulableTaskSets::watch(const TaskSetManager& set) {
-    if (set.excludelist() != nullptr) watched_.emplace(set.id(), &set);
+    if (set.excludelist() == nullptr) return;
+    watched_.emplace(set.id(), &set);
+    most_hosts_with_failures_ =
+        std::max(most_hosts_with_failures_, set.excludelist()->hosts_with_failures());
 }
 
 void UnschedulableTaskSets::forget(TaskSetId set) {
@@ -26,11 +29,13 @@ bool UnschedulableTaskSets::every_executor_is(Barred barred) const {
     });
 }
 
-bool UnschedulableTaskSets::any_stuck() {
+bool UnschedulableTaskSets::find_stuck() {
     if (every_executor_is([](Place) { return false; })) return true;
     std::erase_if(watched_, [](const auto& entry) {
         return entry.second->is_zombie() || !entry.second->tasks().any_runnable();
     });
+    most_hosts_with_failures_ = 0;
+    for (const auto& [id, set] : watched_) watch(*set);
     return std::ranges::any_of(watched_,
                                [this](const auto& entry) { return is_stuck(*entry.second); });
 }
@@ -48,7 +53,7 @@ bool UnschedulableTaskSets::is_stuck(const TaskSetManager& set) const {
 }
 
 UnschedulableTaskSets::Verdict UnschedulableTaskSets::check(const TaskSetManager& set) {
-    if (!is_stuck(set)) return Verdict::carry_on;
+    if (!may_be_stuck() || !is_stuck(set)) return Verdict::carry_on;
     const std::span<const ExecutorId> known = context_.executors.known();
     const auto idle = std::ranges::find_if(known, [this](ExecutorId executor) {
         return context_.executors[executor].running_tasks == 0;

@@ -20,8 +20,8 @@ public:
     void watch(const TaskSetManager& set);
     void forget(TaskSetId set);
 
-    /// False if check() would let every set carry on. Looks only at sets that have had failures.
-    bool any_stuck();
+    /// False if check() would let every set carry on.
+    bool any_stuck() { return context_.excludes_on_failure() && may_be_stuck() && find_stuck(); }
     /// For a set that launched nothing in its turn.
     Verdict check(const TaskSetManager& set);
     /// Any launch, by any set, gives them all a fresh start.
@@ -31,13 +31,20 @@ public:
     [[nodiscard]] bool is_past_deadline(TaskSetId set) const;
 
 private:
+    /// False while there are more hosts than exclusions and any one set's failures could cover.
+    [[nodiscard]] bool may_be_stuck() const {
+        return context_.executors.alive_hosts() <= health_.exclusions() + most_hosts_with_failures_;
+    }
+    bool find_stuck();
     [[nodiscard]] bool is_stuck(const TaskSetManager& set) const;
     template <class Barred>
     [[nodiscard]] bool every_executor_is(Barred barred) const;
 
     Context& context_;
     const HealthTracker& health_;
-    std::map<TaskSetId, const TaskSetManager*> watched_;
+    std::map<TaskSetId, const TaskSetManager*>
+        watched_;  ///< Includes all that have had failures and can run a task.
+    std::size_t most_hosts_with_failures_ = 0;  ///< At least that of any watched set.
     std::map<TaskSetId, Millis> deadlines_;
 };
 

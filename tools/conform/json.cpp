@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "scenario/limits.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
 
@@ -106,7 +107,7 @@ std::int64_t integer_in(const Json& value, std::int64_t min, std::int64_t max, c
 HostId host_called(const std::string& name) {
     std::int32_t host = -1;
     if (!name.empty()) std::from_chars(name.data() + 1, name.data() + name.size(), host);
-    if (host < 0 || name != transcript_name(HostId{host})) {
+    if (host < 0 || host > limits::id || name != transcript_name(HostId{host})) {
         throw Error(fmt::format("hosts are named h1, h2, ..., not \"{}\"", printable(name)));
     }
     return HostId{host};
