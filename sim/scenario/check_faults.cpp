@@ -67,7 +67,7 @@ public:
         check_tasks(fault);
         if (fault.role) {
             within(is_stated(Target::host, fault, fault) ? "host" : "executor",
-                   [&] { check_role(*fault.role, fault.kind); });
+                   [&] { check_role(*fault.role); });
         }
         if (fault.job) within("job", [&] { check_job_exists(*fault.job, scope_.jobs); });
         if (fault.kind == FaultKind::cancel_job && !fault.job && scope_.jobs > 1) {
@@ -134,11 +134,7 @@ private:
                    quote(stage(node).name));
     }
 
-    void check_role(const Role& role, FaultKind kind) const {
-        if (task_faults.has(kind)) {
-            refuse(R"({} takes a name here, not a role; choose tasks by "stage" and "partition")",
-                   name_of(kind));
-        }
+    void check_role(const Role& role) const {
         within(role_names[index_of(role.kind)], [&] {
             if (role.kind == Role::Kind::holding) check_writes_shuffle(role.stage);
             if (!role.partition) return;

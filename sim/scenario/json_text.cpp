@@ -114,7 +114,10 @@ std::string syntax_cause(std::string_view line, std::string_view message) {
     }
     if (has(message, "U+000A") || has(message, "U+000D")) return "this string has no closing quote";
     if (has(message, "unexpected end of input")) return "the text ends before the JSON does";
-    if (has(message, "invalid literal")) return "not JSON; a key or a name needs double quotes";
+    if (has(message, "invalid literal")) {
+        const std::string_view word = line.substr(0, line.find_first_of(" \t\r,:]}", 1));
+        return abridge(word) + " is not JSON; text needs double quotes";
+    }
     if (has(message, "expected '}'") || has(message, "expected ']'")) {
         return parser_cause(message) + " or a comma";
     }

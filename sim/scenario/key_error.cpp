@@ -3,7 +3,6 @@
 #include "stagesim/text.hpp"
 
 namespace stagesim {
-namespace {
 
 std::string abridge(std::string_view text) {
     std::size_t kept = 100;
@@ -11,8 +10,6 @@ std::string abridge(std::string_view text) {
     while (kept > 0 && (text[kept] & 0xc0) == 0x80) --kept;  // Not inside a UTF-8 character.
     return printable(text.substr(0, kept)) + "...";
 }
-
-}  // namespace
 
 std::string to_string(const KeyPath& path) {
     std::string text;

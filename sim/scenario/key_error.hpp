@@ -45,7 +45,9 @@ private:
     std::string cause_;
 };
 
-/// Users' text for a message: in quotes, printable, and cut if it is long.
+/// Users' text for a message: printable, and cut if it is long.
+std::string abridge(std::string_view text);
+/// The same, in quotes.
 std::string quote(std::string_view text);
 
 template <class... Args>

@@ -155,7 +155,7 @@ private:
     }
 
     static void read(const Json& json, Seed /*form*/, std::uint64_t& seed) {
-        if (!json.is_number_unsigned()) refuse_type(json, "a whole number from 0 to 2^64 - 1");
+        if (!json.is_number_unsigned()) return read(json, Count{.max = INT64_MAX}, seed);
         seed = json.get<std::uint64_t>();
     }
 

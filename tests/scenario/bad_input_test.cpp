@@ -36,8 +36,7 @@ TEST_CASE("bad syntax is refused with its cause") {
           "s.json:1:9: syntax error: unexpected string literal; expected '}' or a comma"},
          {"{“stages”: []}", "s.json:1:2: syntax error: JSON needs straight quotes"},
          {"{'stages': []}", "not single ones"},
-         {"{stages: []}",
-          "s.json:1:2: syntax error: not JSON; a key or a name needs double quotes"},
+         {"{stages: []}", "s.json:1:2: syntax error: stages is not JSON; text needs double quotes"},
          {"# note\n{}", "a comment starts with //"},
          {"{\u00a0}", "no-break space"},
          {"{\"name\": \"caf\xe9\"}", "not UTF-8"},
@@ -103,7 +102,7 @@ TEST_CASE("too many partitions in all are refused") {
 TEST_CASE("a bad cluster, setting, job or expectation is refused") {
     check_refused(
         two_stages("%"),
-        {{R"("seed": -1)", "seed: must be a whole number from 0"},
+        {{R"("seed": -1)", "seed: must be at least 0"},
          {R"("cluster": {"executors": 0})", "cluster.executors: must be at least 1, unless"},
          {R"("cluster": {"executors": 100001})", "past the limit"},
          {R"("cluster": {"offer_order": "random"})", "expected one of shuffled, by_id"},
@@ -143,7 +142,6 @@ TEST_CASE("a fault that contradicts itself is refused") {
          {R"("slow_task", "factor": 0)", "must be above 0"},
          {R"("delay_message")", R"("by" is required)"},
          {R"("fail_task", "as": "killed")", "expected one of exception, result_lost, fetch_failed"},
-         {R"("fail_task", "executor": {"running": {"stage": "map"}})", "not a role"},
          {R"("kill_host", "at": "1s", "when": "job_ended")", R"("at" or "when", not both)"},
          {R"("kill_host", "after": "1s")", R"(after: needs "when")"},
          {R"("kill_host", "nth": 2)", R"(nth: needs "when")"},
