@@ -14,8 +14,6 @@ namespace {
 
 /// This many of the best remedies are each paired with every other.
 constexpr std::size_t leaders = 2;
-/// In the share of runs that succeed.
-constexpr double slight_lead = 0.01;
 
 struct Measured {
     Trial trial;
@@ -144,10 +142,7 @@ private:
         std::ranges::stable_sort(tried_, {}, rank_of);
         // A lead of a few successes may be luck, where another trial is surely faster or cheaper.
         for (auto next = tried_.begin(); next != tried_.end(); ++next) {
-            const double lead =
-                tried_.front().trial.change.success.value - next->trial.change.success.value;
-            if (next->trial.verdict == Verdict::helps && lead < slight_lead &&
-                beats(*next, tried_.front())) {
+            if (next->trial.verdict == Verdict::helps && beats(*next, tried_.front())) {
                 std::rotate(tried_.begin(), next, next + 1);
             }
         }

@@ -78,7 +78,8 @@ std::string the_rest(const Advice& advice) {
         }
     }
     std::string text;
-    if (other_pairs > 0) text = fmt::format("Added nothing: {}.\n", count_of(other_pairs, "pair"));
+    if (other_pairs > 0)
+        text = fmt::format("Added nothing: {}.\n", count_of(other_pairs, "other pair"));
     return text + list_line("Changed no run", inert) + list_line("Already on", already_on) +
            obstacles;
 }

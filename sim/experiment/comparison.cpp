@@ -9,13 +9,13 @@ namespace {
 
 using Samples = std::vector<Sample>;
 
-/// However sure it is, a smaller change in duration or cost is not worth a setting.
-constexpr double least_relative_change = 0.01;
+/// However sure it is, a smaller change is not worth a setting.
+constexpr double least_change = 0.01;
 
 Change relative_change(double before, double after, const PairedTest& test) {
     if (before == 0) return {};
     const double change = after / before - 1;
-    return {change, test.beyond_noise() && std::abs(change) >= least_relative_change};
+    return {change, test.beyond_noise() && std::abs(change) >= least_change};
 }
 
 Change success_change(const Samples& before, const Samples& after) {
@@ -86,9 +86,11 @@ Comparison compare(const Samples& before, const Samples& after) {
 Verdict verdict_of(const Comparison& comparison) {
     const auto helps_if = [](bool better) { return better ? Verdict::helps : Verdict::harms; };
     if (comparison.success.beyond_noise) return helps_if(comparison.success.value > 0);
-    if (comparison.duration.beyond_noise) return helps_if(comparison.duration.value < 0);
-    if (comparison.cost.beyond_noise) return helps_if(comparison.cost.value < 0);
-    return Verdict::within_noise;
+    const Change& next = comparison.duration.beyond_noise ? comparison.duration : comparison.cost;
+    const bool better = next.value < 0;
+    // Speed does not outweigh more failures just because the runs are too few to prove those.
+    const bool contradicted = (better ? -1 : 1) * comparison.success.value > least_change;
+    return next.beyond_noise && !contradicted ? helps_if(better) : Verdict::within_noise;
 }
 
 }  // namespace stagesim

@@ -18,7 +18,7 @@ struct Sample {
 Comparison compare(const std::vector<Sample>& before, const std::vector<Sample>& after);
 
 /// `helps`, `harms` or `within_noise`. Of success, duration and cost, the first that changes
-/// beyond noise decides.
+/// beyond noise decides, unless success leans clearly the other way.
 Verdict verdict_of(const Comparison& comparison);
 
 }  // namespace stagesim

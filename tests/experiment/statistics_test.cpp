@@ -95,6 +95,14 @@ TEST_CASE("a sure change in duration counts from one percent") {
     CHECK(verdict_at(1020ms) == Verdict::harms);
 }
 
+TEST_CASE("being faster is no help while more runs seem to fail") {
+    const std::vector<Sample> before(50, {true, true, 2s, 1});
+    std::vector<Sample> after(50, {true, true, 1s, 1});
+    std::fill_n(after.begin(), 5, Sample{false, false, 1s, 1});
+    CHECK(compare(before, after).duration.beyond_noise);
+    CHECK(verdict_of(compare(before, after)) == Verdict::within_noise);
+}
+
 TEST_CASE("two draws of the same job seldom differ beyond noise") {
     Random random(3, Purpose::search);
     const auto draw = [&] {
