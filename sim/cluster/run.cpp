@@ -10,6 +10,8 @@ namespace stagesim {
 namespace {
 
 constexpr std::int32_t max_executors_started = 1'000'000;
+/// Spark retries for ever what it does not hold against the task.
+constexpr std::int64_t max_uncounted_attempts = 1000;
 /// How long after the last job the messages in flight, such as kills, may still arrive.
 constexpr Duration shutdown_grace = std::chrono::seconds(1);
 
@@ -19,6 +21,7 @@ Hang at_limit(std::string_view limit) {
 
 /// Steps until the last job has ended, or says why that will not happen.
 std::optional<Hang> run_jobs(Cluster& cluster) {
+    const std::int64_t max_attempts = cluster.settings.task_max_failures + max_uncounted_attempts;
     for (std::int64_t steps = 0;; ++steps) {
         cluster.faults.after_step();
         if (cluster.jobs.all_done()) return std::nullopt;
@@ -27,6 +30,9 @@ std::optional<Hang> run_jobs(Cluster& cluster) {
         if (steps == cluster.model.max_steps) return at_limit(count_of(steps, "step"));
         if (cluster.executors.started() > max_executors_started) {
             return at_limit(count_of(max_executors_started, "executor"));
+        }
+        if (cluster.backend.most_attempts() > max_attempts) {
+            return at_limit(count_of(max_attempts, "attempt") + " of one task or stage");
         }
         if (!cluster.clock.step(Instant{max_duration})) return at_limit("ten simulated years");
     }

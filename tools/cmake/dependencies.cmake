@@ -1,4 +1,5 @@
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+# What the library needs. The installed package includes this file too.
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(simdjson REQUIRED)

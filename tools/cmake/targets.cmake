@@ -20,11 +20,18 @@ function(stagesim_component name)
   list(TRANSFORM arg_USES PREPEND stagesim_)
   add_library(stagesim_${name} STATIC ${sources})
   stagesim_configure(stagesim_${name})
+  set_target_properties(stagesim_${name} PROPERTIES EXPORT_NAME ${name})
   target_include_directories(stagesim_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/sim)
   target_link_libraries(stagesim_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LINKS})
   target_link_libraries(stagesim_library INTERFACE stagesim_${name})
+endfunction()
+
+# Compiles a target as one translation unit: for inlining, or to parse a heavy header once.
+function(stagesim_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STAGESIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # One program, placed at the top of the build folder.

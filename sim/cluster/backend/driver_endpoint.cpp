@@ -182,6 +182,7 @@ bool DriverEndpoint::has_written_off(ExecutorId executor) const {
 
 void DriverEndpoint::launch_task(const TaskLaunched& launch, bool writes_shuffle) {
     ++launches_;
+    most_attempts_ = std::max({most_attempts_, launch.attempt + 1, launch.stage_attempt + 1});
     executors_[launch.executor].free_cores -= cluster_.settings.task_cpus;
     cluster_.ticks.note_input();
     Envelope& envelope = cluster_.bus.send({.message = MessageKind::launch_task,

@@ -46,6 +46,8 @@ public:
     [[nodiscard]] std::int32_t active_count() const { return active_count_; }
     [[nodiscard]] bool has_free_cores() const { return idle_.size() > 0; }
     [[nodiscard]] EventId last_removal() const { return last_removal_; }
+    /// Of any one task or stage.
+    [[nodiscard]] std::int32_t most_attempts() const { return most_attempts_; }
     /// What a fetcher learns when it asks whether a source's block manager is still registered.
     [[nodiscard]] bool has_written_off(ExecutorId executor) const;
 
@@ -81,6 +83,7 @@ private:
     std::vector<ExecutorId> offered_;
     std::int32_t active_count_ = 0;
     std::int64_t launches_ = 0;
+    std::int32_t most_attempts_ = 0;
     bool offering_ = true;
     Alarm revive_;
     EventId last_removal_ = EventId::none;

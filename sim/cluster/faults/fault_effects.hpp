@@ -4,6 +4,7 @@
 
 #include "cluster/faults/fault_plan.hpp"
 #include "cluster/faults/victims.hpp"
+#include "cluster/rpc/network.hpp"
 
 namespace stagesim {
 
