@@ -33,7 +33,7 @@ struct StageSpec {
     /// Roots only: one entry for all partitions, or one each.
     std::vector<std::vector<Place>> preferred;
     bool indeterminate = false;
-    Duration driver_time{};  ///< From an attempt's submission until its tasks can start.
+    Duration driver_time{};  ///< From its first submission until its tasks can start.
     Duration warm_up{};      ///< Paid once by each executor that runs the stage.
     bool operator==(const StageSpec&) const = default;
 };

@@ -57,9 +57,10 @@ public:
         for (const PlannedExecutor& executor : scope.cluster.executors) {
             hosts_ = std::max<std::int64_t>(hosts_, number(executor.host) + 1);
         }
-        const bool grows = scope.settings.allocation.enabled ||
-                           (scope.settings.exclusion.kill_excluded && replaces());
-        if (grows) newcomers_ = countless;
+        // Under any exclusion, a task with nowhere to run gets an idle executor replaced.
+        const ExclusionSettings& exclusion = scope.settings.exclusion;
+        const bool excludes = exclusion.task_and_stage || exclusion.application;
+        if (scope.settings.allocation.enabled || (excludes && replaces())) newcomers_ = countless;
         for (const Fault& fault : scope.scenario.faults) newcomers_ += most_replacements(fault);
     }
 

@@ -59,6 +59,7 @@ std::string name_of_file(const std::filesystem::path& path) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): making a null Json does not throw.
 struct ScenarioDocument::State {
     Json root;
     std::vector<Origin> origins;  // The scenario itself, then each change.

@@ -128,7 +128,7 @@ struct StageKeys {
         key("indeterminate", &Value::indeterminate, Flag{},
             "Whether a task that runs again may write other output.", quiet);
         key("driver_time", &Value::driver_time, Time{},
-            "From an attempt's submission until its tasks can start.", quiet);
+            "From its first submission until its tasks can start.", quiet);
         key("warm_up", &Value::warm_up, Time{}, "Paid once by each executor that runs the stage.",
             quiet);
     }

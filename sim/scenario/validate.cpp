@@ -178,9 +178,12 @@ void check_pools(const std::vector<PoolSpec>& pools) {
     });
 }
 
-void check_agreement(std::string_view key, std::optional<std::int32_t> value,
-                     std::string_view setting, std::optional<std::int32_t> setting_value) {
-    if (value && setting_value && value != setting_value) {
+/// A setting that was only recorded gives way to the cluster's key.
+void check_agreement(const ClusterSpec& cluster, std::string_view key,
+                     std::optional<std::int32_t> value, std::string_view setting,
+                     std::optional<std::int32_t> setting_value) {
+    if (value && setting_value && value != setting_value &&
+        !cluster.recorded_with.contains(setting)) {
         refuse_key(key, "is {}, but {} is {}; give only one of them", *value, setting,
                    *setting_value);
     }
@@ -206,9 +209,10 @@ void check_recorded(const std::vector<PlannedExecutor>& executors, const Setting
 
 void check_cluster(const ClusterSpec& cluster, const Settings& settings, const ClusterPlan& plan) {
     within("cluster", [&] {
-        check_agreement("executors", cluster.executors, "spark.executor.instances",
+        check_agreement(cluster, "executors", cluster.executors, "spark.executor.instances",
                         settings.executor_instances);
-        check_agreement("cores", cluster.cores, "spark.executor.cores", settings.executor_cores);
+        check_agreement(cluster, "cores", cluster.cores, "spark.executor.cores",
+                        settings.executor_cores);
         within("recorded", [&] { check_recorded(cluster.recorded, settings); });
     });
     if (plan.policy == ClusterPolicy::recorded) return;

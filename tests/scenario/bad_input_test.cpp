@@ -195,6 +195,8 @@ TEST_CASE("a fault may aim at an executor that something else can bring") {
     CHECK(aimed_at(50, R"("kill_executor", "every": "1s")", "") == "(accepted)");
     CHECK(aimed_at(50, harmless, R"("conf": {"spark.dynamicAllocation.enabled": true},)") ==
           "(accepted)");
+    CHECK(aimed_at(2, harmless, R"("conf": {"spark.excludeOnFailure.enabled": true},)") ==
+          "(accepted)");
     CHECK_THAT(aimed_at(3, one_kill, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, harmless, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, one_kill, R"("cluster": {"replace_after": "never"},)"),

@@ -106,6 +106,11 @@ TEST_CASE("a setting that is set no longer counts as recorded") {
     CHECK(document.resolve().cluster.recorded_with == Conf{{"spark.executor.instances", "3"}});
 }
 
+TEST_CASE("a recorded setting does not contradict the cluster's key") {
+    CHECK(refusal(two_stages(R"("conf": {"spark.executor.cores": 2},
+        "cluster": {"cores": 8, "recorded_with": {"spark.executor.cores": 2}})")) == "(accepted)");
+}
+
 TEST_CASE("a copy changes alone") {
     const ScenarioDocument original = example();
     ScenarioDocument copy = original;
