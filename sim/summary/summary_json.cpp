@@ -108,6 +108,7 @@ void add_cluster(Json& json, const Summary& summary, const Scenario& scenario) {
                        {"peak", executors.peak},
                        {"released", executors.released},
                        {"decommissioned", executors.decommissioned}};
+    json["warm_up_scale"] = warm_up_scale(scenario);
     json["core_hours"] = summary.core_hours;
     json["host_hours"] = summary.host_hours;
     if (const auto price = scenario.cluster.price_per_host_hour) {

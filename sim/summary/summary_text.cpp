@@ -197,6 +197,12 @@ private:
                       executors.peak);
     }
 
+    [[nodiscard]] std::string warm_up() const {
+        const double scale = warm_up_scale(scenario_);
+        if (scale == 1) return "";
+        return format("{:.2f} times as long as recorded, for the slots on a host", scale);
+    }
+
     [[nodiscard]] std::string locality() const {
         const auto& launches = summary_.launches_by_locality;
         if (launches[index_of(Locality::process_local)] == summary_.tasks.launched) return "";
@@ -253,6 +259,7 @@ private:
         const TaskCounts& tasks = summary_.tasks;
         add("cluster", cluster());
         add("allocation", allocation());
+        add("warm-up", warm_up());
         add("tasks", Tally()
                          .add(tasks.launched, "launched")
                          .add(tasks.succeeded, "succeeded")

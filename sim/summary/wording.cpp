@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "scenario/cluster_plan.hpp"
 #include "stagesim/text.hpp"
 
 namespace stagesim {
@@ -20,6 +21,10 @@ std::string_view outcome_of(const StageAttemptSummary& attempt) {
 double wasted_share(const Summary& summary) {
     if (summary.task_time == Duration{}) return 0;
     return std::chrono::duration<double>(summary.wasted_task_time) / summary.task_time;
+}
+
+double warm_up_scale(const Scenario& scenario) {
+    return plan_cluster(scenario, read_settings(scenario.conf)).warm_up_scale;
 }
 
 std::string fault_label(const Scenario& scenario, std::int32_t fault) {

@@ -16,6 +16,9 @@ std::string_view outcome_of(const StageAttemptSummary& attempt);
 /// From 0 to 1.
 double wasted_share(const Summary& summary);
 
+/// How many times as long as recorded executors take to warm up on this scenario's hosts.
+double warm_up_scale(const Scenario& scenario);
+
 /// `faults[2] (kill_host "spot")`.
 std::string fault_label(const Scenario& scenario, std::int32_t fault);
 
