@@ -76,10 +76,10 @@ TEST_CASE("every task is a place for each way of failing, and so is its retry") 
 TEST_CASE("every placement of every kind is valid, and fires") {
     const auto kind = id_at<FaultKind>(GENERATE(range<std::size_t>(0, names_of<FaultKind>.size())));
     const Scenario scenario = two_stages().resolve();
-    TimelineRecorder recorder(std::nullopt);
+    const FaultSpace space({kind}, stage_names(scenario));
+    TimelineRecorder recorder(space.target_kinds(), std::nullopt);
     static_cast<void>(Simulator(scenario).run({.observers = {&recorder}}));
     const Timeline timeline = std::move(recorder).finish();
-    const FaultSpace space({kind}, stage_names(scenario));
     const std::vector<Placement> placements = space.all(timeline);
     REQUIRE(!placements.empty());
     CHECK(std::ssize(placements) == space.count(timeline));

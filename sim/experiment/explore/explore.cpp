@@ -60,8 +60,8 @@ private:
     }
 
     [[nodiscard]] TimelineRecorder recorder_after(const Faults& faults) const {
-        if (faults.empty()) return TimelineRecorder(std::nullopt);
-        return TimelineRecorder(static_cast<int>(scenario_.faults.size() + faults.size()) - 1);
+        const auto last = static_cast<std::int32_t>(scenario_.faults.size() + faults.size()) - 1;
+        return {space_.target_kinds(), faults.empty() ? std::nullopt : std::optional(last)};
     }
 
     [[nodiscard]] Timeline timeline_of(const Faults& faults) const {
@@ -177,7 +177,8 @@ private:
 
     void sample(const Timeline& start) {
         while (runs_left() > 0 && !found_) {
-            std::vector<Parent> parents{{{}, start}};
+            std::vector<Parent> parents(1);
+            parents[0].timeline = start;
             for (std::int32_t depth = 1; !parents.empty() && runs_left() > 0; ++depth) {
                 std::vector<Case> generation = breed(parents, generation_size_at(depth));
                 if (found_ || depth == options_.max_faults) break;

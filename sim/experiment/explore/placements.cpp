@@ -140,6 +140,12 @@ FaultSpace::FaultSpace(const std::vector<FaultKind>& kinds, StageNames stages)
     }
 }
 
+TargetKinds FaultSpace::target_kinds() const {
+    TargetKinds kinds;
+    for (const Fault& form : forms_) kinds.set(index_of(target_kind_of(form)));
+    return kinds;
+}
+
 std::int64_t FaultSpace::count(const Timeline& timeline) const {
     std::size_t count = 0;
     for (const Fault& form : forms_) {

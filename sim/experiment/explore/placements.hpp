@@ -21,6 +21,9 @@ class FaultSpace {
 public:
     FaultSpace(const std::vector<FaultKind>& kinds, StageNames stages);
 
+    /// Those that a timeline must hold.
+    [[nodiscard]] TargetKinds target_kinds() const;
+
     [[nodiscard]] std::int64_t count(const Timeline& timeline) const;
     /// Those that are easiest to understand come first.
     [[nodiscard]] std::vector<Placement> all(const Timeline& timeline) const;

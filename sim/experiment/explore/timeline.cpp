@@ -60,8 +60,8 @@ EventPattern pattern_of(const Moment& moment, const StageNames& stages) {
     return pattern;
 }
 
-TimelineRecorder::TimelineRecorder(std::optional<std::int32_t> from_fault)
-    : from_fault_(from_fault) {
+TimelineRecorder::TimelineRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault)
+    : kinds_(kinds), from_fault_(from_fault) {
     if (!from_fault) start_ = 0;
 }
 
@@ -146,25 +146,26 @@ void TimelineRecorder::track_message(const Message& message) {
 }
 
 std::vector<Target>& TimelineRecorder::targets(TargetKind kind) {
-    return timeline_.targets[static_cast<std::size_t>(kind)];
+    return timeline_.targets[index_of(kind)];
 }
 
 void TimelineRecorder::open(TargetKind kind, Key key, Target target) {
+    if (!kinds_[index_of(kind)]) return;
     target.first = timeline_.moments.size();
-    if (open_[static_cast<std::size_t>(kind)].emplace(key, targets(kind).size()).second) {
+    if (open_[index_of(kind)].emplace(key, targets(kind).size()).second) {
         targets(kind).push_back(target);
     }
 }
 
 void TimelineRecorder::close(TargetKind kind, Key key) {
-    if (const auto entry = open_[static_cast<std::size_t>(kind)].extract(key)) {
+    if (const auto entry = open_[index_of(kind)].extract(key)) {
         targets(kind)[entry.mapped()].end = timeline_.moments.size();
     }
 }
 
 /// A task or a message can be hit only by a fault that lies in wait, from an earlier instant.
 void TimelineRecorder::add_passing(TargetKind kind, Target target) {
-    if (!start_) return;
+    if (!start_ || !kinds_[index_of(kind)]) return;
     target.first = std::max(std::max<std::size_t>(earlier_moments_, 1) - 1, *start_);
     target.end = target.first + 1;
     targets(kind).push_back(target);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,6 +30,7 @@ EventPattern pattern_of(const Moment& moment, const StageNames& stages);
 /// A reducer is a task that reads a shuffle.
 enum class TargetKind : std::uint8_t { executor, host, map_output, task, reducer, message, job };
 inline constexpr std::size_t target_kind_count = 7;
+using TargetKinds = std::bitset<target_kind_count>;
 
 /// Something that a fault can hit, at the moments from `first` up to but not including `end`.
 struct Target {
@@ -53,7 +55,7 @@ struct Timeline {
     std::array<std::vector<Target>, target_kind_count> targets;
 
     [[nodiscard]] const std::vector<Target>& targets_of(TargetKind kind) const {
-        return targets[static_cast<std::size_t>(kind)];
+        return targets[index_of(kind)];
     }
 };
 
@@ -62,7 +64,7 @@ class TimelineRecorder : public Observer {
 public:
     /// The timeline begins where the fault at this position fires, if one is given: each set of
     /// faults is then met once, in the order in which they strike.
-    explicit TimelineRecorder(std::optional<std::int32_t> from_fault);
+    TimelineRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault);
 
     [[nodiscard]] EventTypes interests() const override;
     void observe(const Record& record) override;
@@ -80,6 +82,7 @@ private:
     void close(TargetKind kind, Key key);
     void add_passing(TargetKind kind, Target target);
 
+    TargetKinds kinds_;
     std::optional<std::int32_t> from_fault_;
     std::optional<std::size_t> start_;
     Timeline timeline_;
