@@ -95,7 +95,7 @@ class PerfettoTest(ViewTest):
 
 class DotTest(ViewTest):
     def test_each_parent_is_an_edge(self):
-        edges = re.findall(r"s(\d) -> s(\d)", self.export("dot", FIVE_STAGE))
+        edges = re.findall(r'"stage(\d)" -> "stage(\d)"', self.export("dot", FIVE_STAGE))
         self.assertEqual(sorted(edges), [("0", "4"), ("1", "3"), ("2", "3"), ("3", "4")])
 
     def test_a_hostile_name_stays_text(self):

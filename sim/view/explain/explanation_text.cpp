@@ -17,6 +17,12 @@ Tone tone_of(Step::Kind kind) {
     return tones[index_of(kind)];
 }
 
+/// Minutes and hours are too coarse to tell steps apart, or to zoom in with.
+std::string precise_instant(Instant t) {
+    if (t < Instant(std::chrono::minutes(10))) return format_instant(t);
+    return format("{:.3f}s", std::chrono::duration<double>(t.time_since_epoch()).count());
+}
+
 /// Breaks the text at spaces, and starts each line with `margin`.
 std::string paragraph(std::string_view raw, std::string_view margin, Tone tone, Palette palette) {
     const std::string safe = printable(raw);
@@ -33,7 +39,7 @@ std::string paragraph(std::string_view raw, std::string_view margin, Tone tone, 
 
 /// Repeats neither the time nor the state of the step before.
 std::string step_text(const Step& step, const Step& before, Palette palette) {
-    const std::string time = step.t == before.t ? "" : format_instant(step.t);
+    const std::string time = step.t == before.t ? "" : precise_instant(step.t);
     const std::string state = step.state == before.state ? "" : printable(step.state);
     const std::string text = format("{:<{}}", printable(step.text), state.empty() ? 0 : text_width);
     std::string lines =

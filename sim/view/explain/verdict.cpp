@@ -41,8 +41,10 @@ std::string describe_trouble(const Summary& summary, const Timeline& timeline) {
         "stage resubmission");
     add(summary.tasks.speculative, "speculative task");
     if (counts.empty()) return "No fault fired, and no work was done twice.";
-    return fmt::format("It had {}; {:.1f}% of task time was wasted.", fmt::join(counts, ", "),
-                       100 * wasted_share(summary));
+    const std::string last = counts.back();
+    counts.pop_back();
+    return fmt::format("It had {}{}{}; {:.1f}% of task time was wasted.", fmt::join(counts, ", "),
+                       counts.empty() ? "" : " and ", last, 100 * wasted_share(summary));
 }
 
 std::string describe_use(const Timeline& timeline) {
@@ -58,10 +60,11 @@ std::string describe_use(const Timeline& timeline) {
         fetching += timeline.fetch_wait(task);
     }
     if (held <= Seconds{} || offered <= Seconds{}) return "";
-    return fmt::format(
-        " Tasks held {:.0f}% of the cores' time, and spent {:.0f}% of theirs waiting "
-        "for shuffle data.",
-        100 * (held / offered), 100 * (fetching / held));
+    const std::string use =
+        fmt::format(" Tasks held {:.0f}% of the cores' time", 100 * (held / offered));
+    if (fetching < held / 20) return use + '.';
+    return fmt::format("{}, and spent {:.0f}% of theirs waiting for shuffle data.", use,
+                       100 * (fetching / held));
 }
 
 }  // namespace

@@ -32,6 +32,12 @@ std::string escaped(std::string_view text) {
     return safe;
 }
 
+/// The stage's name or, if that needs escapes, which can make two alike, its number.
+std::string node_id(const Scenario& scenario, std::size_t stage) {
+    const std::string& name = scenario.stages[stage].name;
+    return escaped(name) == name ? format(R"("{}")", name) : format(R"("&{}")", stage);
+}
+
 std::vector<Fate> find_fates(const Scenario& scenario, const view::Timeline& timeline) {
     std::vector<Fate> fates(scenario.stages.size());
     for (const view::AttemptSpan& attempt : timeline.attempts) {
@@ -77,15 +83,16 @@ WrittenView write_dot(const Playback& playback, const std::filesystem::path& pat
                       escaped(view::run_name(scenario)), name_of(summary.outcome),
                       format_duration(summary.duration)));
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
-        file.write(
-            format("  s{} [{}];\n", stage, node_attributes(scenario.stages[stage], fates[stage])));
+        file.write(format("  {} [{}];\n", node_id(scenario, stage),
+                          node_attributes(scenario.stages[stage], fates[stage])));
     }
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
         for (const NodeId parent : scenario.stages[stage].parents) {
             const view::ShuffleState* shuffle = state.shuffle_of(parent);
             const std::string label =
                 shuffle == nullptr ? "" : format(" [label=\"shuffle {}\"]", number(shuffle->id));
-            file.write(format("  s{} -> s{}{};\n", number(parent), stage, label));
+            file.write(format("  {} -> {}{};\n", node_id(scenario, index_of(parent)),
+                              node_id(scenario, stage), label));
         }
     }
     file.write("}\n");

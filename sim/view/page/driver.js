@@ -6,7 +6,7 @@ import { FACT, NONE, stageStyle } from "./run.js";
 import { stagesInPlay } from "./snapshot.js";
 
 const MAX_CHIPS = 8;
-const MAX_SHUFFLES = 8;
+const MAX_SHUFFLES = 10;
 const MAX_CACHES = 6;
 /** A longer mapStatuses array is drawn as a strip. */
 const MAX_SLOTS = 24;
@@ -124,7 +124,7 @@ function showMapStatuses(run, snapshot) {
     );
   });
   const others = snapshot.shuffles - shown.length;
-  if (others > 0) rows.push(aside(`${countOf(others, "other shuffle")}, not in play`));
+  if (others > 0) rows.push(aside(`and ${countOf(others, "other shuffle")}`));
   if (snapshot.shuffles === 0) rows.push(aside("no shuffle is registered"));
   byId("map-statuses").replaceChildren(...rows);
 }

@@ -7,10 +7,19 @@ export function formatTime(micros) {
   if (micros === 0) return "0s";
   if (micros < 1e3) return `${Math.round(micros)}us`;
   if (micros < 1e6) return `${Math.round(micros) / 1e3}ms`;
-  if (micros < 600e6) return `${Math.round(micros / 1e3) / 1e3}s`;
+  if (micros < 600e6) return formatInstant(micros);
   const seconds = Math.round(micros / 1e6);
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m${twoDigits(seconds)}s`;
   return `${Math.floor(seconds / 3600)}h${twoDigits(seconds / 60)}m`;
+}
+
+/**
+ * Like formatTime, but never coarser than a millisecond, so that close events stay apart.
+ * @param {number} micros
+ * @returns {string}
+ */
+export function formatInstant(micros) {
+  return micros < 1e6 ? formatTime(micros) : `${Math.round(micros / 1e3) / 1e3}s`;
 }
 
 /**

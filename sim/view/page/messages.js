@@ -1,9 +1,10 @@
 import { countWhile, rowsBetween } from "./columns.js";
 import { aside, byId, svg } from "./dom.js";
-import { formatTime, shorten } from "./format.js";
+import { formatInstant, formatTime, shorten } from "./format.js";
 import { NONE, endOf, taskName } from "./run.js";
 
-const CHART = { width: 620, left: 96, right: 36, top: 34, pitch: 27, labelRoom: 250 };
+const CHART = { left: 84, right: 34, top: 34, pitch: 27, labelRoom: 200 };
+const MIN_WIDTH = 420;
 const MESSAGES_BEFORE = 8;
 const MESSAGES_SHOWN = 14;
 
@@ -44,7 +45,7 @@ function drawMessage(run, row, { x, y }, t) {
     "g",
     { class: `message ${when} ${dropped[row] ? "dropped" : ""}` },
     svg("title", {}, dropped[row] ? "dropped" : fate),
-    svg("text", { class: "time", x: CHART.left - 12, y: y + 3 }, formatTime(from[row])),
+    svg("text", { class: "time", x: CHART.left - 12, y: y + 3 }, formatInstant(from[row])),
     svg("path", { d: `M${start} ${y}${tip}` }),
     svg("text", { x: CHART.left + 12, y: y - 5 }, messageLabel(run, row) + remark),
   );
@@ -54,10 +55,12 @@ function drawMessage(run, row, { x, y }, t) {
  * @param {string} name
  * @param {number} x
  * @param {number} height
+ * @param {boolean} [raised] Crowded names take turns on two lines.
  */
-function drawLifeline(name, x, height) {
-  const line = svg("path", { d: `M${x} 20V${height}` });
-  return svg("g", { class: "lifeline" }, svg("text", { x, y: 12 }, name), line);
+function drawLifeline(name, x, height, raised = false) {
+  const y = raised ? 10 : 23;
+  const line = svg("path", { d: `M${x} ${y + 5}V${height}` });
+  return svg("g", { class: "lifeline" }, svg("text", { x, y }, name), line);
 }
 
 /** A sequence chart of the messages around the playhead. Rows are in order, not to scale. */
@@ -88,19 +91,22 @@ export class MessageChart {
     if (rows.length === 0) return byId("messages").replaceChildren(aside("no messages"));
 
     const parties = [...new Set(rows.map((row) => executor[row]))].sort((a, b) => a - b);
-    const nearest = CHART.left + CHART.labelRoom;
-    const pitch = (CHART.width - CHART.right - nearest) / Math.max(1, parties.length - 1);
+    const width = Math.max(MIN_WIDTH, byId("messages").clientWidth);
+    const nearest = CHART.left + Math.max(CHART.labelRoom, width * 0.4);
+    const pitch = (width - CHART.right - nearest) / Math.max(1, parties.length - 1);
     const xOf = (/** @type {number} */ party) => nearest + parties.indexOf(party) * pitch;
     const yOf = (/** @type {number} */ at) => CHART.top + (at + 0.6) * CHART.pitch;
     const height = yOf(rows.length) - CHART.pitch / 2;
-    const prefix = parties.length <= 4 ? "executor " : "";
-    const now = `M0 ${yOf(sent - first - 1) + 8}H${CHART.width}`;
+    const prefix = pitch >= 68 ? "executor " : "";
+    const now = `M0 ${yOf(sent - first - 1) + 8}H${width}`;
     byId("messages").replaceChildren(
       svg(
         "svg",
-        { viewBox: `0 0 ${CHART.width} ${height}` },
+        { viewBox: `0 0 ${width} ${height}` },
         drawLifeline("driver", CHART.left, height),
-        ...parties.map((party) => drawLifeline(`${prefix}${party}`, xOf(party), height)),
+        ...parties.map((party, at) =>
+          drawLifeline(`${prefix}${party}`, xOf(party), height, pitch < 40 && at % 2 === 1),
+        ),
         svg("path", { class: "now", d: now }),
         ...rows.map((row, at) =>
           drawMessage(this.#run, row, { x: xOf(executor[row]), y: yOf(at) }, t),

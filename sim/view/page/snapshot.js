@@ -1,6 +1,9 @@
 import { countWhile } from "./columns.js";
 import { FACT, NONE } from "./run.js";
 
+/** More waiting stages stay in their order of entry, which costs nothing. */
+const MAX_SORTED = 1000;
+
 /**
  * What holds at the playhead.
  * @typedef {object} Snapshot
@@ -28,6 +31,8 @@ export function takeSnapshot(run, playhead) {
     facts[kind[row]].push(row);
     if (kind[row] === FACT.mapStatus) available[subject[row]] += count[row];
   }
+  const waiting = facts[FACT.waiting];
+  if (waiting.length <= MAX_SORTED) waiting.sort((a, b) => subject[a] - subject[b]);
   const shuffles = countWhile(run.shuffles.length, (row) =>
     playhead.hasReached(run.shuffles.from[row], run.shuffles.fromStep[row]),
   );

@@ -1,6 +1,6 @@
 import { rowsBetween } from "./columns.js";
 import { byId, html } from "./dom.js";
-import { formatTime } from "./format.js";
+import { formatInstant } from "./format.js";
 
 const STEPS_BEFORE = 7;
 const STEPS_SHOWN = 15;
@@ -18,7 +18,7 @@ export function showStory({ steps }, playhead) {
     const words = html("span", {}, text, lesson ? html("small", {}, lesson) : "");
     const when = step === latest ? "latest" : step > latest ? "future" : "past";
     const look = { class: `row ${kind} ${when}` };
-    const button = html("button", look, html("time", {}, formatTime(t)), words);
+    const button = html("button", look, html("time", {}, formatInstant(t)), words);
     button.addEventListener("click", () => playhead.seekStep(step));
     return html("li", {}, button);
   });

@@ -11,7 +11,7 @@ const NARROW = 3;
 const MAX_FAULT_LINES = 12;
 
 /** @typedef {import("./brush.js").Box} Box */
-/** @typedef {import("./run.js").Columns<"from" | "span">} Spans */
+/** @typedef {import("./run.js").Columns<"from" | "span"> & { wasted?: Float64Array }} Spans */
 
 /** Paints one frame of the timeline. */
 export class TimelinePainter {
@@ -70,7 +70,7 @@ export class TimelinePainter {
   }
 
   /**
-   * Visits the bars of a lane that are in sight.
+   * Visits the bars of a lane that are in sight, but not those within a pixel that is painted.
    * @param {Spans} table
    * @param {number[]} rows
    * @param {number} y
@@ -80,8 +80,10 @@ export class TimelinePainter {
   #eachBar(table, rows, y, height, visit) {
     const { run, viewport } = this;
     let at = countWhile(rows.length, (index) => endOf(run, table, rows[index]) < viewport.from);
-    for (; at < rows.length && table.from[rows[at]] <= viewport.to; at++) {
+    for (let painted = 0; at < rows.length && table.from[rows[at]] <= viewport.to; at++) {
       const box = this.#box(table.from[rows[at]], endOf(run, table, rows[at]), y, height);
+      if (box.x + box.width < painted && !table.wasted?.[rows[at]]) continue;
+      painted = box.x + 1;
       box.width = box.width > NARROW ? box.width - 1 : Math.max(box.width, 1);
       visit(rows[at], box);
     }
@@ -121,7 +123,8 @@ export class TimelinePainter {
       const y = stagesTop + lane * stageHeight;
       this.#eachBar(run.attempts, rows, y, stageHeight - 1, (row, box) => {
         const name = run.stageNames[stage[row]];
-        const label = () => (number[row] > 0 ? `${name}, attempt ${number[row]}` : name);
+        const roomy = box.width > (name.length + 14) * 6;
+        const label = () => (number[row] > 0 && roomy ? `${name}, attempt ${number[row]}` : name);
         this.#paintBar(box, stage[row], false, label);
         if (failed[row]) brush.cross(box);
       });
@@ -228,13 +231,11 @@ export class TimelinePainter {
   #paintLoad(rows, y, height) {
     const { load } = this.run;
     this.#eachBar(load, rows, y, height, (row, { x, width }) => {
-      /** @param {number} percent */
-      const column = (percent) => {
-        const tall = Math.max(1, (height * percent) / 100);
-        return { x, y: y + height - tall, width: width + 1, height: tall };
-      };
-      this.brush.fill(column(load.busy[row]), stageColour(load.stage[row]));
-      if (load.wasted[row] > 0) this.brush.wasted(column(load.wasted[row]));
+      /** @param {number} tall */
+      const column = (tall) => ({ x, y: y + height - tall, width: width + 1, height: tall });
+      const busy = Math.max(1, (height * load.busy[row]) / 100);
+      this.brush.fill(column(busy), stageColour(load.stage[row]));
+      this.brush.wasted(column((height * load.wasted[row]) / 100));
     });
   }
 

@@ -34,11 +34,12 @@ export class Timeline {
     const height = `${bodyTop + Math.min(bodyHeight, MAX_BODY_HEIGHT)}px`;
     this.#scroller.style.height = this.#canvas.style.height = height;
     byId("timeline-extent").style.height = `${bodyTop + bodyHeight}px`;
+    if (bodyHeight > MAX_BODY_HEIGHT) byId("timeline-hint").append(", scroll for more executors");
 
     const repaint = () => this.#requestPaint();
     viewport.onChange = repaint;
     this.#scroller.addEventListener("scroll", repaint);
-    window.addEventListener("resize", repaint);
+    new ResizeObserver(repaint).observe(this.#scroller);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
     playhead.onMove(() => {
       viewport.reveal(playhead.t);

@@ -46,8 +46,8 @@ void MessageLog::on(const Record&, const StageSubmitted&) {
     mark_landmark();
 }
 
-void MessageLog::on(const Record&, const FaultInjected&) {
-    mark_landmark();
+void MessageLog::on(const Record&, const FaultInjected& event) {
+    if (event.task == TaskId::none) mark_landmark();
 }
 
 }  // namespace stagesim::view
