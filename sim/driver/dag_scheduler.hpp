@@ -43,7 +43,7 @@ private:
 
     EventId announce(JobId id, const JobRequest& request);
     void submit_later(Stage& stage, EventId cause);
-    void submit_all();
+    [[gnu::noinline]] void submit_all();
     void submit_stage(Stage& stage);
     void submit_missing_tasks(Stage& stage);
     /// False if that leaves nothing to submit.
@@ -52,9 +52,9 @@ private:
     [[nodiscard]] std::vector<std::int32_t> find_missing_partitions(const Stage& stage) const;
 
     EventId mark_stage_as_finished(Stage& stage, Reason failure = Reason::none);
-    void finish_map_stage(Stage& stage);
-    void finish_result_stage(Stage& stage);
-    void abort_stage(Stage& stage, Reason reason);
+    [[gnu::noinline]] void finish_map_stage(Stage& stage);
+    [[gnu::noinline]] void finish_result_stage(Stage& stage);
+    [[gnu::noinline]] void abort_stage(Stage& stage, Reason reason);
     void fail_job(JobId job, Reason reason, const Stage* culprit = nullptr);
     /// Returns the culprit's `stage_failed`, or else the stream's cause.
     EventId cancel_running_independent_stages(JobId job, Reason reason, const Stage* culprit);
@@ -67,10 +67,10 @@ private:
     void handle(const TaskSpeculatable& event);
     void handle_success(Stage& stage, const CompletionEvent& event);
     void handle_superseded_success(Stage& stage, const TaskEnded& task);
-    void handle_fetch_failure(Stage& stage, const CompletionEvent& event);
+    [[gnu::noinline]] void handle_fetch_failure(Stage& stage, const CompletionEvent& event);
     void queue_for_resubmission(Stage& stage, Stage& map_stage);
     void remove_unfetchable_outputs(ExecutorId executor, std::int32_t epoch);
-    void remove_outputs(ExecutorId executor, bool whole_host);
+    [[gnu::noinline]] void remove_outputs(ExecutorId executor, bool whole_host);
 
     Context& context_;
     EventStream& events_;

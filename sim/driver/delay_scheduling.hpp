@@ -35,7 +35,7 @@ private:
     [[nodiscard]] unsigned valid_levels() const;
     [[nodiscard]] Locality level_from(Locality level) const;
     [[nodiscard]] Millis wait_at(Locality level) const;
-    bool has_work_at(Locality level);
+    [[gnu::noinline]] bool has_work_at(Locality level);
 
     const Context& context_;
     const TaskSet& tasks_;

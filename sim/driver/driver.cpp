@@ -66,7 +66,9 @@ void Driver::worker_removed(HostId host) {
     parts_->step([&] { parts_->tracker.remove_outputs_on_host(host); });
 }
 
-void Driver::resource_offer(WorkerOffer offer) {
+// Every task passes through the three flattened inputs. Each compiles to one function, less the
+// rare branches, which are marked `noinline`.
+[[gnu::flatten]] void Driver::resource_offer(WorkerOffer offer) {
     parts_->step([&] { parts_->tasks.resource_offer(offer); });
 }
 
@@ -78,13 +80,13 @@ void Driver::task_running(TaskId task) {
     parts_->tasks.task_running(task);
 }
 
-bool Driver::task_reported(TaskId task, TaskOutcome outcome) {
+[[gnu::flatten]] bool Driver::task_reported(TaskId task, TaskOutcome outcome) {
     bool accepted = false;
     parts_->step([&] { accepted = parts_->tasks.task_reported(task, outcome); });
     return accepted;
 }
 
-void Driver::task_result(const TaskResult& result) {
+[[gnu::flatten]] void Driver::task_result(const TaskResult& result) {
     parts_->step([&] { parts_->tasks.task_result(result); });
 }
 

@@ -25,7 +25,7 @@ public:
     /// Makes known the executors that are offered for the first time, and returns them.
     std::vector<ExecutorId> meet(const Offers& offers);
     /// For an executor that is not known yet.
-    void meet(ExecutorId executor);
+    [[gnu::noinline]] void meet(ExecutorId executor);
     void decommission(ExecutorId executor);
     void remove(ExecutorId executor);
 

@@ -44,7 +44,7 @@ private:
     void exclude(ExecutorId executor);
     void exclude(HostId host);
     Exclusion start_exclusion(EventId event, const ExecutorKillRequested& kill);
-    void lift_expired();
+    [[gnu::noinline]] void lift_expired();
 
     Context& context_;
     const ExclusionSettings& settings_;

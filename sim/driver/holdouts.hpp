@@ -39,7 +39,7 @@ public:
     /// Visits by rank the `others`, and the holdouts whose place is on offer and still has room.
     /// Stops, and returns false, when `visit` does.
     template <class Visit>
-    bool visit_among(const SetQueue& others, OfferQueue& offers, Visit visit) {
+    [[gnu::noinline]] bool visit_among(const SetQueue& others, OfferQueue& offers, Visit visit) {
         start_cursors(others, offers);
         const TaskSetManager* last = nullptr;
         while (!cursors_.empty()) {

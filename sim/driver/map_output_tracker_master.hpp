@@ -26,7 +26,7 @@ public:
     /// Does nothing the second time.
     void register_shuffle(ShuffleId shuffle);
     void register_map_output(ShuffleId shuffle, const TaskEnded& task);
-    void ignore_map_output(ShuffleId shuffle, const TaskEnded& task);
+    [[gnu::noinline]] void ignore_map_output(ShuffleId shuffle, const TaskEnded& task);
     void update_map_output(ShuffleId shuffle, std::int32_t partition, TaskId writer,
                            ExecutorId executor);
 
@@ -47,7 +47,7 @@ private:
         auto operator<=>(const Output&) const = default;
     };
 
-    void note_holder(ExecutorId executor, Output output);
+    [[gnu::noinline]] void note_holder(ExecutorId executor, Output output);
     void index_holders();
     void remove_held_by(ExecutorId executor, std::vector<Output>& removed);
     void announce_removal(std::vector<Output> removed);

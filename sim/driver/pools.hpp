@@ -38,10 +38,10 @@ public:
     }
 
     /// In place of touch(), after a turn in which the set did nothing but refuse offers.
-    void note_refusals(const TaskSetManager& set, std::int32_t refusals);
+    [[gnu::noinline]] void note_refusals(const TaskSetManager& set, std::int32_t refusals);
 
     /// Takes effect at once, so it must come before an input's offers.
-    void end_holdouts_due_by(Millis time);
+    [[gnu::noinline]] void end_holdouts_due_by(Millis time);
 
     void refresh() {
         if (!touched_.empty()) requeue_touched();
@@ -116,7 +116,7 @@ private:
     void requeue_later(Member& member) {
         if (!std::exchange(member.touched, true)) touched_.push_back(member.set->id());
     }
-    void requeue_touched();
+    [[gnu::noinline]] void requeue_touched();
     void update_holdout(Member& member);
     static bool is_worth_setting_aside(const Member& member);
     static SetRank rank_of(const Member& member);

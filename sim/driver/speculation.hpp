@@ -15,8 +15,8 @@ class Speculation {
 public:
     Speculation(const Context& context, TaskSet& tasks) : context_(context), tasks_(tasks) {}
 
-    void task_launched(TaskId task, std::int32_t running_tasks);
-    void task_succeeded(TaskId task);
+    [[gnu::noinline]] void task_launched(TaskId task, std::int32_t running_tasks);
+    [[gnu::noinline]] void task_succeeded(TaskId task);
 
     /// Marks the tasks that have run for too long, and returns their indexes.
     std::vector<std::int32_t> mark_stragglers();
@@ -28,7 +28,7 @@ public:
 
     /// A straggler for that place, which is then no longer marked.
     template <class Barred>
-    Pick take(Place place, Locality limit, Barred barred) {
+    [[gnu::noinline]] Pick take(Place place, Locality limit, Barred barred) {
         const Pick pick = pending_.take(
             place, limit,
             [&](std::int32_t index) { return barred(index) || ran_on(place.host, index); },

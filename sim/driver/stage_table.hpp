@@ -54,7 +54,7 @@ private:
     Stage& create_stage(NodeId node, bool writes_shuffle);
     void join_ancestors(JobId id, Job& job);
     void remove(Stage& stage);
-    void free_removed_stages();
+    [[gnu::noinline]] void free_removed_stages();
 
     Context& context_;
     MapOutputTrackerMaster& tracker_;

@@ -31,7 +31,7 @@ public:
 
     void submit_tasks(const StageAttempt& attempt, TaskSet tasks, std::string_view pool);
     void kill_all_task_attempts(StageId stage, Reason reason);
-    void notify_partition_completion(StageId stage, std::int32_t partition);
+    [[gnu::noinline]] void notify_partition_completion(StageId stage, std::int32_t partition);
 
     // From the backend. See Driver.
 
@@ -68,12 +68,12 @@ private:
     template <class Action>
     void for_each_open_set(StageId stage, Action action);
 
-    void welcome(std::span<const ExecutorId> newcomers);
+    [[gnu::noinline]] void welcome(std::span<const ExecutorId> newcomers);
     void share_offers();
     void give_turn(TaskSetManager& set);
-    void check_unschedulable(TaskSetManager& set);
+    [[gnu::noinline]] void check_unschedulable(TaskSetManager& set);
     void abort_unschedulable(TaskSetManager& set);
-    void handle_failed_task(TaskSetManager& set, const TaskResult& result);
+    [[gnu::noinline]] void handle_failed_task(TaskSetManager& set, const TaskResult& result);
 
     [[nodiscard]] std::vector<TaskId> tasks_on(ExecutorId executor) const;
     void handle_loss_in_set(std::span<const TaskId> tasks, const ExecutorLoss& loss);
@@ -82,9 +82,9 @@ private:
 
     /// Must follow whatever a set is told.
     void maybe_finish(TaskSetManager& set);
-    void finish(TaskSetManager& set);
+    [[gnu::noinline]] void finish(TaskSetManager& set);
     void release(TaskSetId id);
-    void free_unused_sets();
+    [[gnu::noinline]] void free_unused_sets();
 
     Context& context_;
     const MapOutputTrackerMaster& tracker_;

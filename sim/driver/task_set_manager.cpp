@@ -83,11 +83,11 @@ bool TaskSetManager::declines_all_alike() const {
 
 void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
     ExecutorTable::Entry& runner = context_.executors[executor];
-    const TaskSet::Progress before = tasks_[pick.index];
+    const std::int32_t attempt = tasks_[pick.index].attempts;
     const TaskId task = context_.tasks.add({.set = id_,
                                             .index = pick.index,
                                             .executor = executor,
-                                            .previous_attempt = before.last_attempt,
+                                            .previous_attempt = tasks_[pick.index].last_attempt,
                                             .previous_on_executor = runner.last_task,
                                             .state = TaskInfo::State::launching,
                                             .killed_by_other_attempt = false});
@@ -106,7 +106,7 @@ void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
                           .stage_attempt = attempt_.attempt,
                           .partition = tasks_.partition(pick.index),
                           .executor = executor,
-                          .attempt = before.attempts,
+                          .attempt = attempt,
                           .locality = pick.locality,
                           .speculative = speculative,
                           .epoch = attempt_.epoch},

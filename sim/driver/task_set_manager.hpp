@@ -59,7 +59,7 @@ public:
 
     void handle_report(TaskId task, TaskOutcome outcome);
     void handle_successful_task(TaskId task);
-    void handle_failed_task(const TaskResult& result, bool caused_by_app = false);
+    [[gnu::noinline]] void handle_failed_task(const TaskResult& result, bool caused_by_app = false);
     void handle_lost_task(TaskId task, bool caused_by_app);
     /// The task has ended and its executor is lost: runs its index again if that counts as done.
     void handle_lost_output(TaskId task);
@@ -75,7 +75,7 @@ private:
     [[nodiscard]] bool declines_all_alike() const;
     void launch(Pick pick, ExecutorId executor, bool speculative);
     void stop_running(TaskInfo& info);
-    void kill_other_attempts(std::int32_t index);
+    [[gnu::noinline]] void kill_other_attempts(std::int32_t index);
     void mark_successful(std::int32_t index);
     /// True if the task has failed too often.
     bool count_failure(const TaskInfo& info);

@@ -35,7 +35,7 @@ private:
     [[nodiscard]] bool may_be_stuck() const {
         return context_.executors.alive_hosts() <= health_.exclusions() + most_hosts_with_failures_;
     }
-    bool find_stuck();
+    [[gnu::noinline]] bool find_stuck();
     [[nodiscard]] bool is_stuck(const TaskSetManager& set) const;
     template <class Barred>
     [[nodiscard]] bool every_executor_is(Barred barred) const;

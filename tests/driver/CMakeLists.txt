@@ -1,0 +1,1 @@
+stagesim_tests(driver stagesim_driver)
