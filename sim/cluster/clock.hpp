@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -92,6 +93,9 @@ private:
         std::uint64_t argument = 0;
         EventId cause = EventId::none;
         AlarmKind kind = AlarmKind::work;
+
+        /// The argument is most often a task. Prefetching any other number does nothing.
+        void prefetch() const { __builtin_prefetch(std::bit_cast<const void*>(argument)); }
     };
 
     EventStream& events_;

@@ -67,6 +67,7 @@ public:
 
     /// The payload lasts until the next push.
     [[gnu::always_inline]] Due pop() {
+        scout();
         Wheel* wheel = wheels_->data();
         if (wheel->used_words == 0) [[unlikely]] wheel = &bring_next_near();
         const std::size_t slot = wheel->first_used();
@@ -83,7 +84,7 @@ private:
     static constexpr int digits = 5;
     static constexpr std::size_t slots = std::size_t{1} << digit_bits;
 
-    struct Entry {
+    struct alignas(64) Entry {
         std::int64_t time = 0;
         Index next = nil;
         Index previous = nil;  ///< Stale in the head of a list.
@@ -175,6 +176,15 @@ private:
         --size_;
     }
 
+    /// Walks the list that will be spread next, one entry per pop, so that it is in the cache by
+    /// then. A stale index does no harm: it still names some entry.
+    [[gnu::always_inline]] void scout() {
+        const Entry& entry = entries_[scout_];
+        scout_ = scout_ == nil ? nil : entry.next;
+        __builtin_prefetch(&entries_[scout_]);
+        if constexpr (requires { entry.payload.prefetch(); }) entry.payload.prefetch();
+    }
+
     /// Returns a wheel whose first slot starts with the next entry.
     [[gnu::noinline]] Wheel& bring_next_near() {
         STAGESIM_ASSERT(!empty());
@@ -202,11 +212,13 @@ private:
             append(index, entries_[index]);
             index = next;
         }
+        scout_ = wheel.used_words != 0 ? wheel.lists[wheel.first_used()].head : nil;
     }
 
     std::unique_ptr<Wheels> wheels_;
     std::vector<Entry> entries_;
     Index unused_ = nil;
+    Index scout_ = nil;
     std::int64_t present_ = 0;
     std::size_t size_ = 0;
 };

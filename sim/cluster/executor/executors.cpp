@@ -11,10 +11,10 @@ ExecutorId Executors::spawn(HostId host, std::int32_t cores, std::optional<Durat
     Executor& process = processes_.make(executor);
     process.host = host;
     process.cores = cores;
-    process.tasks.reserve(std::min(cores, 8));
     live_.push_back(executor);
     cluster_.bus.connect(executor);
     cluster_.backend.add(executor);
+    cluster_.tasks.add(executor);
     cluster_.heartbeats.add(executor);
     cluster_.tracker_workers.add(executor);
     cluster_.fetcher.add(executor);

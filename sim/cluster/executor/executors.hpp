@@ -19,7 +19,7 @@ struct Executor {
     std::int32_t freezes = 0;
     double slowdown = 1;
     EventId trouble = EventId::none;  ///< Its exit, or the fault that froze it.
-    std::vector<RunningTask*> tasks;
+    RunningTask* spare_task = nullptr;
 
     [[nodiscard]] bool is_frozen() const { return freezes > 0; }
 };

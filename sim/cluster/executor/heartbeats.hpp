@@ -28,10 +28,6 @@ public:
     void on_time_out(ExecutorId executor);
 
     [[nodiscard]] Instant last_seen(ExecutorId executor) const;
-    /// The last event that put the executor under watch.
-    [[nodiscard]] EventId trouble(ExecutorId executor) const {
-        return executors_[executor].trouble;
-    }
 
 private:
     struct Pulse {
@@ -42,7 +38,7 @@ private:
         std::int32_t failures = 0;
         Instant last_seen;  ///< Up to date only while watched.
         Instant first_beat;
-        EventId trouble = EventId::none;
+        EventId trouble = EventId::none;  ///< The last event that put it under watch.
         Alarm beat;
         Alarm expiry;
     };

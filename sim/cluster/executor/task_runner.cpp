@@ -28,22 +28,25 @@ TaskState state_for(TaskOutcome outcome) {
 
 }  // namespace
 
+std::vector<RunningTask*> TaskRunner::running_on(ExecutorId executor) const {
+    std::vector<RunningTask*> running = threads_[executor];
+    std::erase_if(running, [](const RunningTask* task) { return task->phase == Phase::over; });
+    return running;
+}
+
 void TaskRunner::launch(const Message& message, const TaskDescription& description) {
     const Model& model = cluster_.model;
-    std::vector<RunningTask*>& siblings = cluster_.executors[message.to].tasks;
-    RunningTask& task = tasks_.take();
+    RunningTask& task = take_thread(message.to);
     task.id = message.task;
     task.node = message.stage;
     task.partition = message.partition;
     task.executor = message.to;
-    task.position = static_cast<std::int32_t>(siblings.size());
     task.description = description;
     task.fate = TaskOutcome::success;
     task.fate_cause = EventId::none;
     task.work = Random(cluster_.seed, Purpose::task_duration,
                        model.stage_keys[index_of(task.node)] + task.partition)
                     .draw(model.stage(task.node).duration, task.partition);
-    siblings.push_back(&task);
 
     cluster_.bus.send(status_update(task, TaskState::running));
     cluster_.tracker_workers.update_epoch(task.executor, description.epoch);
@@ -57,7 +60,7 @@ void TaskRunner::launch(const Message& message, const TaskDescription& descripti
 
 void TaskRunner::kill(ExecutorId executor, TaskId task) {
     // A task that has reported is gone; its FINISHED has crossed the kill on the wire.
-    for (RunningTask* running : cluster_.executors[executor].tasks) {
+    for (RunningTask* running : running_on(executor)) {
         if (running->id == task) return fail(*running, {.outcome = TaskOutcome::killed});
     }
 }
@@ -94,7 +97,7 @@ void TaskRunner::wake_at(RunningTask& task, Instant due) {
 
 void TaskRunner::pause(ExecutorId executor) {
     const Executor& process = cluster_.executors[executor];
-    for (RunningTask* task : process.tasks) {
+    for (RunningTask* task : running_on(executor)) {
         cluster_.clock.cancel(task->alarm);
         if (task->phase != Phase::computing) continue;
         task->work = scaled(task->due - cluster_.now(), 1 / process.slowdown);
@@ -102,7 +105,7 @@ void TaskRunner::pause(ExecutorId executor) {
 }
 
 void TaskRunner::resume(ExecutorId executor) {
-    for (RunningTask* task : cluster_.executors[executor].tasks) {
+    for (RunningTask* task : running_on(executor)) {
         if (task->phase == Phase::computing) {
             compute(*task);
         } else if (task->phase != Phase::locating) {
@@ -112,11 +115,18 @@ void TaskRunner::resume(ExecutorId executor) {
 }
 
 void TaskRunner::abandon_all(ExecutorId executor) {
-    const std::vector<RunningTask*>& running = cluster_.executors[executor].tasks;
-    while (!running.empty()) {
-        cluster_.clock.cancel(running.back()->alarm);
-        retire(*running.back());
+    for (RunningTask* task : std::exchange(threads_[executor], {})) {
+        cluster_.clock.cancel(task->alarm);
+        if (task->phase != Phase::over) retire(*task);
+        tasks_.give_back(*task);
     }
+    cluster_.executors[executor].spare_task = nullptr;
+}
+
+RunningTask& TaskRunner::take_thread(ExecutorId executor) {
+    RunningTask*& spare = cluster_.executors[executor].spare_task;
+    if (spare != nullptr) [[likely]] return *std::exchange(spare, spare->next_spare);
+    return *threads_[executor].emplace_back(&tasks_.take());
 }
 
 void TaskRunner::wake(RunningTask* task) {
@@ -144,12 +154,11 @@ void TaskRunner::report(RunningTask& task, const TaskReport& report) {
 void TaskRunner::retire(RunningTask& task) {
     if (task.phase == Phase::locating) cluster_.tracker_workers.stop_waiting(task);
     if (task.phase == Phase::fetching) cluster_.fetcher.stop(task);
-    task.fetch.inputs.clear();
-    std::vector<RunningTask*>& siblings = cluster_.executors[task.executor].tasks;
-    siblings[task.position] = siblings.back();
-    siblings.back()->position = task.position;
-    siblings.pop_back();
-    tasks_.give_back(task);
+    if (task.phase != Phase::computing || task.fate == TaskOutcome::fetch_failed) {
+        task.fetch.inputs.clear();
+    }
+    task.phase = Phase::over;
+    task.next_spare = std::exchange(cluster_.executors[task.executor].spare_task, &task);
 }
 
 }  // namespace stagesim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/executor/running_task.hpp"
+#include "cluster/per_id.hpp"
 #include "kernel/recycler.hpp"
 
 namespace stagesim {
@@ -11,6 +12,9 @@ struct Cluster;
 class TaskRunner {
 public:
     explicit TaskRunner(Cluster& cluster) : cluster_(cluster) {}
+
+    void add(ExecutorId executor) { threads_.make(executor); }
+    [[nodiscard]] std::vector<RunningTask*> running_on(ExecutorId executor) const;
 
     void launch(const Message& message, const TaskDescription& description);
     void kill(ExecutorId executor, TaskId task);
@@ -29,6 +33,7 @@ public:
     void abandon_all(ExecutorId executor);
 
 private:
+    RunningTask& take_thread(ExecutorId executor);
     void wake(RunningTask* task);
     void finish(RunningTask& task);
     void report(RunningTask& task, const TaskReport& report);
@@ -36,6 +41,7 @@ private:
 
     Cluster& cluster_;
     Recycler<RunningTask> tasks_;
+    PerExecutor<std::vector<RunningTask*>> threads_;  ///< Those whose task is over too.
 };
 
 }  // namespace stagesim

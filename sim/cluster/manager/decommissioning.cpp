@@ -32,7 +32,7 @@ void Decommissioning::poll(ExecutorId executor) {
     const Executor& process = cluster_.executors[executor];
     if (!process.alive) return;
     Instant& last_busy = last_busy_.at(executor);
-    if (!process.tasks.empty() || process.is_frozen()) {
+    if (!cluster_.tasks.running_on(executor).empty() || process.is_frozen()) {
         last_busy = cluster_.now();
     } else if (!cluster_.settings.decommission.migrate_shuffle_blocks ||
                cluster_.migration.is_done(executor, last_busy)) {

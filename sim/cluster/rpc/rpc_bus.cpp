@@ -41,13 +41,11 @@ Envelope& RpcBus::send(Message message, std::int64_t bytes) {
 }
 
 void RpcBus::ask(const Message& request, Duration time_out) {
-    const std::size_t dropped_before = dropped_.size();
     Envelope& envelope = send(request);
     OpenAsk& ask = asks_.take();
     ask.request = envelope.message;
     envelope.ask = {&ask, ask.request.id};
-    const CauseScope cause(cluster_.events,
-                           dropped_.size() > dropped_before ? dropped_.back().event : envelope.sent);
+    const CauseScope cause(cluster_.events, envelope.sent);
     ask.time_out = cluster_.clock.after<&RpcBus::time_out>(time_out, this, &ask);
 }
 
@@ -60,7 +58,10 @@ void RpcBus::reply(AskRef ask, const Message& message, MapStatuses::Shared statu
 
 void RpcBus::set_stalled(ExecutorId executor, bool stalled) {
     if (std::exchange(connections_[executor].stalled, stalled) == stalled) return;
-    if (stalled) return cluster_.heartbeats.watch(executor);
+    if (stalled) {
+        note_trouble(executor);
+        return cluster_.heartbeats.watch(executor);
+    }
     cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, up});
     cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, down});
 }
@@ -114,6 +115,8 @@ void RpcBus::transmit(Envelope& envelope, Lane lane, std::int64_t bytes) {
     cluster_.clock.at<&RpcBus::arrive>(arrival, this, &envelope, AlarmKind::delivery);
     // Heartbeats share the connection, so they are held up too.
     if (arrival - cluster_.now() > cluster_.settings.rpc.heartbeat_interval) [[unlikely]] {
+        const EventId trouble = connections_[lane.executor].trouble;
+        if (trouble != EventId::none) cluster_.events.set_cause(trouble);
         cluster_.heartbeats.watch(lane.executor);
     }
 }
@@ -127,12 +130,17 @@ std::optional<Duration> RpcBus::travel_time(Envelope& envelope, std::uint32_t in
         travel += retransmission_delay(Random(cluster_.seed, Purpose::packet_loss, key), network);
     }
     if (cluster_.model.faults.message_rules.empty()) return travel;
-    if (const std::optional<Duration> delay = cluster_.rules.judge(envelope.message, key)) {
-        return travel + *delay;
+    const std::optional<Duration> delay = cluster_.rules.judge(envelope.message, key);
+    if (!delay) {
+        cluster_.events.set_cause(drop(envelope, DropReason::fault));
+        dropped_.push_back({envelope.message, cluster_.now(), cluster_.events.cause()});
     }
-    dropped_.push_back({envelope.message, cluster_.now(), EventId::none});
-    dropped_.back().event = drop(envelope, DropReason::fault);
-    return std::nullopt;
+    if (cluster_.events.cause() != envelope.sent) note_trouble(lane.executor);
+    return delay ? std::optional(travel + *delay) : std::nullopt;
+}
+
+void RpcBus::note_trouble(ExecutorId executor) {
+    connections_[executor].trouble = cluster_.events.cause();
 }
 
 void RpcBus::arrive(Envelope* envelope) {
@@ -199,8 +207,10 @@ void RpcBus::time_out(OpenAsk* ask) {
     }
     settle({ask, request.id});
     if (!asker.alive) return;
-    if (is_backed_up(request.from, Duration{})) {
-        cluster_.events.set_cause(cluster_.heartbeats.trouble(request.from));
+    const EventId trouble = std::max(connections_[request.from].trouble, asker.trouble);
+    if (trouble > cluster_.events.cause() ||
+        (trouble != EventId::none && is_backed_up(request.from, Duration{}))) {
+        cluster_.events.set_cause(trouble);
     }
     cluster_.events.emit_cause(
         AskTimedOut{.id = request.id, .message = request.message, .executor = request.from});

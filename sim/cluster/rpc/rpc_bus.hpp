@@ -68,6 +68,7 @@ private:
         std::array<Direction, 2> directions;
         bool stalled = false;
         bool reset = false;
+        EventId trouble = EventId::none;  ///< The last fault that hit it.
     };
 
     /// Kept apart from Connection, which every message touches.
@@ -86,6 +87,7 @@ private:
 
     void transmit(Envelope& envelope, Lane lane, std::int64_t bytes);
     std::optional<Duration> travel_time(Envelope& envelope, std::uint32_t index);
+    void note_trouble(ExecutorId executor);
     void arrive(Envelope* envelope);
     [[nodiscard]] bool is_blocked(Lane lane) const;
     void release_held(Lane lane);

@@ -268,6 +268,7 @@ void ShuffleFetcher::wait_or_finish(RunningTask& task) {
         if (!std::exchange(input->has_fetched, true)) learn_neighbours(task, *input);
     }
     stop(task);
+    task.fetch.inputs.clear();
     cluster_.events.emit_cause(FetchFinished{.task = task.id, .executor = task.executor});
     cluster_.tasks.compute(task);
 }
@@ -287,8 +288,7 @@ void ShuffleFetcher::review() {
     for (const ExecutorId executor : cluster_.executors.live()) {
         const Executor& process = cluster_.executors[executor];
         if (readers_[executor].fetching == 0 || process.is_frozen()) continue;
-        // A copy, because a task that fails leaves the list.
-        for (RunningTask* task : std::vector(process.tasks)) {
+        for (RunningTask* task : cluster_.tasks.running_on(executor)) {
             if (task->phase != RunningTask::Phase::fetching) continue;
             cluster_.clock.cancel(task->alarm);
             advance(*task);
