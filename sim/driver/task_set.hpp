@@ -28,8 +28,9 @@ public:
         std::int32_t attempts = 0;
         std::int32_t failures = 0;
         std::int16_t copies = 0;  ///< As in Spark, a success does not give its copy back.
-        bool successful = false;
-        bool speculatable = false;
+        std::uint8_t running = 0;
+        bool successful : 1 = false;
+        bool speculatable : 1 = false;
 
         [[nodiscard]] bool is_runnable() const { return !successful && copies == 0; }
     };

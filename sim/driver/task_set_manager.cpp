@@ -95,6 +95,7 @@ void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
         progress.last_attempt = task;
         ++progress.attempts;
         ++progress.copies;
+        ++progress.running;
     });
     runner.last_task = task;
     ++runner.running_tasks;
@@ -125,6 +126,7 @@ bool TaskSetManager::check_speculatable_tasks() {
 
 void TaskSetManager::stop_running(TaskInfo& info) {
     info.state = TaskInfo::State::reported;
+    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.running; });
     --running_tasks_;
     --context_.executors[info.executor].running_tasks;
 }
@@ -144,18 +146,27 @@ void TaskSetManager::handle_successful_task(TaskId task) {
     }
     info.state = TaskInfo::State::ended;
     if (speculation_) speculation_->task_succeeded(task);
-    if (tasks_[info.index].attempts > 1) kill_other_attempts(info.index);
+    if (tasks_[info.index].running > 0) kill_other_attempts(info.index);
     mark_successful(info.index);
     post_task_end({.task = task, .outcome = TaskOutcome::success});
 }
 
-void TaskSetManager::kill_other_attempts(std::int32_t index) {
-    for (TaskId task = tasks_[index].last_attempt; task != TaskId::none;
-         task = context_.tasks[task].previous_attempt) {
+/// Newest first. The walk stops at the oldest that runs, however many attempts came before.
+template <class Action>
+void TaskSetManager::for_each_running_attempt(std::int32_t index, Action action) const {
+    TaskId task = tasks_[index].last_attempt;
+    for (int left = tasks_[index].running; left > 0; task = context_.tasks[task].previous_attempt) {
         if (!context_.tasks[task].is_running()) continue;
+        action(task);
+        --left;
+    }
+}
+
+void TaskSetManager::kill_other_attempts(std::int32_t index) {
+    for_each_running_attempt(index, [this](TaskId task) {
         context_.tasks[task].killed_by_other_attempt = true;
         context_.kill_task(task, Reason::other_attempt_succeeded);
-    }
+    });
 }
 
 void TaskSetManager::mark_successful(std::int32_t index) {
@@ -231,10 +242,7 @@ void TaskSetManager::post_task_end(const TaskResult& result, bool caused_by_app)
 void TaskSetManager::kill_running_tasks(Reason reason) {
     std::vector<TaskId> running;
     for (std::int32_t index = 0; std::ssize(running) < running_tasks_; ++index) {
-        for (TaskId task = tasks_[index].last_attempt; task != TaskId::none;
-             task = context_.tasks[task].previous_attempt) {
-            if (context_.tasks[task].is_running()) running.push_back(task);
-        }
+        for_each_running_attempt(index, [&](TaskId task) { running.push_back(task); });
     }
     std::ranges::sort(running);
     for (const TaskId task : running) context_.kill_task(task, reason);

@@ -75,6 +75,8 @@ private:
     [[nodiscard]] bool declines_all_alike() const;
     void launch(Pick pick, ExecutorId executor, bool speculative);
     void stop_running(TaskInfo& info);
+    template <class Action>
+    void for_each_running_attempt(std::int32_t index, Action action) const;
     [[gnu::noinline]] void kill_other_attempts(std::int32_t index);
     void mark_successful(std::int32_t index);
     /// True if the task has failed too often.

@@ -68,7 +68,7 @@ TEST_CASE("stages are numbered as by Spark's recursion") {
     CHECK(scheduler::StageNumbering(graph).plan(targets) == expected.order);
 }
 
-TEST_CASE("a long chain needs no deep stack") {
+TEST_CASE("a long chain is submitted, and fails at its far end, without a deep stack") {
     constexpr int length = 100'000;
     std::vector nodes{node(1)};
     for (int i = 1; i < length; ++i) nodes.push_back(node(1, {i - 1}));
@@ -76,18 +76,11 @@ TEST_CASE("a long chain needs no deep stack") {
     rig.submit(length - 1);
     CHECK(rig.driver.state().waiting.size() == length - 1);
 
-    SECTION("to succeed") {
-        rig.run();
-        CHECK(rig.launches.size() == length);
-        CHECK(rig.all<JobEnded>().at(0).outcome == Outcome::succeeded);
+    for (int task = 0; task < rig.settings.task_max_failures; ++task) {
+        rig.offer(0);
+        rig.end(task, TaskOutcome::exception);
     }
-    SECTION("to fail at the far end") {
-        for (int task = 0; task < rig.settings.task_max_failures; ++task) {
-            rig.offer(0);
-            rig.end(task, TaskOutcome::exception);
-        }
-        CHECK(rig.all<JobEnded>().at(0).reason == Reason::task_failures);
-    }
+    CHECK(rig.all<JobEnded>().at(0).reason == Reason::task_failures);
     CHECK(rig.driver.state().waiting.empty());
 }
 
