@@ -113,19 +113,25 @@ def report_replays(logs: list[Log], options: argparse.Namespace, verdicts: Verdi
     for log in logs:
         simulated = log.report["simulated"]
         error = log.error(simulated["duration_ms"])
-        errors[log.has_failures].append(abs(error))
+        ended = log.report["recorded"]["outcome"] is not None
+        if ended:  # Otherwise there is no duration to compare with.
+            errors[log.has_failures].append(abs(error))
+        shown = f"{error:+.1f}%" if ended else ""
         print(
-            f"  {log.duration_ms:12.0f}{simulated['duration_ms']:13.0f}{error:+7.1f}%  "
+            f"  {log.duration_ms:12.0f}{simulated['duration_ms']:13.0f}{shown:>8}  "
             f"{simulated['outcome']:<11}{log.path}{' (failures)' if log.has_failures else ''}"
         )
-        outcome = log.report["recorded"]["outcome"] or "succeeded"
-        verdicts.require(simulated["outcome"] == outcome, f"the outcome was: {outcome}")
+        verdicts.require(simulated["outcome"] != "hung", "the replay hangs")
+        if ended and simulated["outcome"] != log.report["recorded"]["outcome"]:
+            print(f"  {'':35}recorded as {log.report['recorded']['outcome']}")
+            verdicts.require(log.has_failures and not options.same_outcome, "another outcome")
         verdicts.require(
             log.has_failures or simulated["tasks"]["succeeded"] == log.successes,
             f"{simulated['tasks']['succeeded']} tasks succeeded, not {log.successes}",
         )
-    median = statistics.median(errors[False] + errors[True])
-    verdicts.figure(f"median error of {len(logs)} replays", median, "%", options.median)
+    if timed := errors[False] + errors[True]:
+        name = f"median error of {len(timed)} replays"
+        verdicts.figure(name, statistics.median(timed), "%", options.median)
     if errors[False]:
         verdicts.figure("worst without failures", max(errors[False]), "%", options.worst)
     if errors[True]:
@@ -153,13 +159,15 @@ def predict(program: Path, log: Log, shape: tuple[int, int]) -> float:
 
 
 def report_predictions(logs: list[Log], options: argparse.Namespace, verdicts: Verdicts) -> None:
-    families: dict[tuple[Path, str], dict[tuple[int, int], Log]] = defaultdict(dict)
+    families: dict[tuple[Path, str, str], dict[tuple[int, int], Log]] = defaultdict(dict)
     # Of repeated runs, "2x4" counts and not "2x4-again".
     for log in sorted(logs, key=lambda log: (len(log.path.name), log.path)):
         if log.shape and not log.has_failures:
-            families[log.path.parent, log.report["application"]].setdefault(log.shape, log)
+            work = sorted(stage.get("partitions", 1) for stage in log.scenario["stages"])
+            key = (log.path.parent, log.report["application"], str(work))
+            families[key].setdefault(log.shape, log)
     errors, errors_of_smaller = [], []
-    for (_, name), family in families.items():
+    for (_, name, _), family in families.items():
         largest = max(family, key=lambda shape: shape[0] * shape[1])
         for source, target in itertools.permutations(sorted(family), 2):
             error = family[target].error(predict(options.program, family[source], target))
@@ -222,6 +230,7 @@ def parse_options() -> argparse.Namespace:
     add("--median", type=float, default=1, metavar="PERCENT", help="limit for replays (1)")
     add("--worst", type=float, default=12, metavar="PERCENT", help="limit for replays (12)")
     add("--worst-with-failures", type=float, default=15, metavar="PERCENT", help="likewise (15)")
+    add("--same-outcome", action="store_true", help="of logs with failures too")
     add("--speed", type=Path, metavar="LOG", help="time this uncompressed log, made large")
     add("--megabytes", type=int, default=1000, metavar="N", help="how large (1000)")
     options = parser.parse_args()

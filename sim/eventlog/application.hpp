@@ -42,6 +42,7 @@ struct LoggedTask {
     bool has_metrics = false;
 
     // Worked out by the importer.
+    bool slot_reused = false;    ///< Another launch shows when it ended.
     std::int32_t work = 0;       ///< How long it held its slot; later, less its warm-up.
     std::int32_t slot_idle = 0;  ///< How long its slot had been free.
 
@@ -104,6 +105,7 @@ struct Application {
     std::vector<LoggedExecutor> executors;
     std::int64_t resubmitted_tasks = 0;
     std::int64_t unknown_events = 0;
+    bool simulated = false;  ///< stagesim exported it, so its stages have names of their own.
     bool ended = false;
     bool torn = false;           ///< It stops in the middle of a line or a compressed block.
     bool starts_midway = false;  ///< Earlier parts were compacted, or are elsewhere.

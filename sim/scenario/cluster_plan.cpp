@@ -49,6 +49,16 @@ std::int32_t first_executors(const Scenario& scenario, const Settings& settings,
     return only_initial ? usual : stated.value_or(usual);
 }
 
+double warm_up_scale(const Scenario& scenario, std::int32_t slots) {
+    if (!scenario.cluster.warm_up_slots) return 1;
+    // Slots that no stage can fill start nothing, and so slow nobody.
+    std::int32_t widest = 1;
+    for (const StageSpec& stage : scenario.stages) widest = std::max(widest, stage.partitions);
+    // Unlike exp and log, a square root is rounded alike on every machine.
+    return std::sqrt(static_cast<double>(std::min(slots, widest)) /
+                     std::min(*scenario.cluster.warm_up_slots, widest));
+}
+
 }  // namespace
 
 ClusterPlan plan_cluster(const Scenario& scenario, const Settings& settings) {
@@ -66,15 +76,10 @@ ClusterPlan plan_cluster(const Scenario& scenario, const Settings& settings) {
         plan.executors.push_back(
             {.host = HostId{i / plan.executors_per_host}, .cores = plan.cores});
     }
-    if (cluster.warm_up_slots) {
-        const std::int32_t grown = std::min(usual.executors, settings.allocation.max_executors);
-        const Shape shape{plan.policy == ClusterPolicy::dynamic ? std::max(count, grown) : count,
-                          plan.cores, plan.executors_per_host};
-        // Unlike exp and log, a square root is rounded alike on every machine.
-        plan.warm_up_scale =
-            std::sqrt(static_cast<double>(slots_per_host(shape, settings.task_cpus)) /
-                      *cluster.warm_up_slots);
-    }
+    const std::int32_t grown = std::min(usual.executors, settings.allocation.max_executors);
+    const Shape shape{plan.policy == ClusterPolicy::dynamic ? std::max(count, grown) : count,
+                      plan.cores, plan.executors_per_host};
+    plan.warm_up_scale = warm_up_scale(scenario, slots_per_host(shape, settings.task_cpus));
     return plan;
 }
 

@@ -53,13 +53,19 @@ private:
         return *history_.node(tasks.front().node).attempts.front()->submitted;
     }
 
-    /// An executor is offered some time after it registers. If a stage was waiting, that shows.
     [[nodiscard]] Millis arrival(std::int32_t executor) const {
-        const Millis added = *executors_[executor].added;
-        const bool awaited =
-            first_demand(executor) < added &&
-            duration_of(first_launch(executor) - added) <= settings_.revive_interval;
-        return std::max(history_.start, awaited ? first_launch(executor) : added);
+        return std::max(history_.start, *executors_[executor].added);
+    }
+
+    /// An idle executor gets no more tasks from its time-out on, which can be long before it exits.
+    [[nodiscard]] Millis withdrawal(std::int32_t executor) const {
+        const Millis removed = *executors_[executor].removed;
+        if (!settings_.allocation.enabled) return removed;
+        Millis idle_since = arrival(executor);
+        for (const PlacedTask& placed : placements_[executor]) {
+            idle_since = std::max(idle_since, placed.task->finish());
+        }
+        return std::min(removed, idle_since + millis_in(settings_.allocation.idle_timeout));
     }
 
     void find_present() {
@@ -122,14 +128,10 @@ private:
     }
 
     void list_executors(const WarmUps& warm_ups) {
-        std::vector<Millis> estimates;
-        for (const auto& own : warm_ups.of_executor) {
-            if (own) estimates.push_back(*own);
-        }
-        cluster_.spec.warm_up = duration_of(median(std::move(estimates)).value_or(0));
-
-        std::map<std::int32_t, Loss*> loss_of;
-        for (Loss& loss : cluster_.losses) loss_of[loss.executor] = &loss;
+        cluster_.spec.warm_up = duration_of(warm_ups.of_new_executor);
+        std::set<std::int32_t> lost;
+        for (const Loss& loss : cluster_.losses) lost.insert(loss.executor);
+        cluster_.ids.assign(executors_.size(), ExecutorId::none);
         std::map<std::string_view, HostId> hosts;
         std::vector<PlannedExecutor>& recorded = cluster_.spec.recorded;
         for (const std::int32_t i : present_) {
@@ -142,11 +144,10 @@ private:
             if (!placements_[i].empty()) {
                 planned.warm_up = duration_of(warm_ups.of_executor[i].value_or(0));
             }
-            if (const auto loss = loss_of.find(i); loss != loss_of.end()) {
-                loss->second->id = id_at<ExecutorId>(recorded.size());
-            } else if (executor.removed.value_or(INT64_MAX) < history_.end) {
+            cluster_.ids[i] = id_at<ExecutorId>(recorded.size());
+            if (!lost.contains(i) && executor.removed.value_or(INT64_MAX) < history_.end) {
                 planned.removed =
-                    duration_of(std::max(*executor.removed, arrival(i) + 1) - history_.start);
+                    duration_of(std::max(withdrawal(i), arrival(i) + 1) - history_.start);
             }
             recorded.push_back(planned);
         }
@@ -157,7 +158,7 @@ private:
         if (without_faults) cluster_.losses.clear();
         std::vector<PlannedExecutor> alive = cluster_.spec.recorded;
         for (const Loss& loss : cluster_.losses) {
-            PlannedExecutor& lost = alive[index_of(loss.id)];
+            PlannedExecutor& lost = alive[index_of(cluster_.ids[loss.executor])];
             lost.removed =
                 std::max(duration_of(loss.noticed - history_.start), lost.added + Duration{1});
         }

@@ -7,15 +7,15 @@ namespace stagesim::eventlog {
 
 /// An executor that failed, as opposed to one that was given back.
 struct Loss {
-    std::int32_t executor = 0;         ///< Position in Application::executors.
-    Millis noticed = 0;                ///< By the driver.
-    ExecutorId id = ExecutorId::none;  ///< In the scenario.
+    std::int32_t executor = 0;  ///< Position in Application::executors.
+    Millis noticed = 0;         ///< By the driver.
 };
 
 struct InferredCluster {
     ClusterSpec spec;
     Shape shape;
-    std::vector<Loss> losses;  ///< In order of time. `spec` has no removal for them.
+    std::vector<ExecutorId> ids;  ///< In the scenario, of each of the application's executors.
+    std::vector<Loss> losses;     ///< In order of time. `spec` has no removal for them.
 };
 
 /// Without faults, nothing is lost, and the executors that replaced the lost ones are left out.

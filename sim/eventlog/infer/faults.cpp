@@ -16,11 +16,16 @@ constexpr std::int64_t most_faults = limits::faults * 9 / 10;
 class FaultBuilder {
 public:
     FaultBuilder(const History& history, const Placements& placements,
-                 const std::vector<StageSpec>& stages, const Settings& settings)
-        : history_(history), placements_(placements), stages_(stages), settings_(settings) {}
+                 const std::vector<StageSpec>& stages, const InferredCluster& cluster,
+                 const Settings& settings)
+        : history_(history),
+          placements_(placements),
+          stages_(stages),
+          cluster_(cluster),
+          settings_(settings) {}
 
-    std::vector<Fault> build(const std::vector<Loss>& losses, Notes& notes) {
-        for (const Loss& loss : losses) add_loss(loss);
+    std::vector<Fault> build(Notes& notes) {
+        for (const Loss& loss : cluster_.losses) add_loss(loss);
         for_each_attempt(&FaultBuilder::add_lost_outputs);
         // Task faults come last, since they are the ones to cut if there are too many.
         const std::size_t before_tasks = faults_.size();
@@ -77,16 +82,28 @@ private:
         fault.after = duration_of(moment - submitted);
     }
 
+    [[nodiscard]] const Node* last_begun(Millis moment) const {
+        const Node* last = nullptr;
+        for (const Node& node : history_.nodes) {
+            if (node.attempts.empty() || node.attempts[0]->submitted > moment) continue;
+            if (last == nullptr || node.attempts[0]->submitted > last->attempts[0]->submitted) {
+                last = &node;
+            }
+        }
+        return last;
+    }
+
     /// The log says only when the driver noticed. The executor died after its last report, and
     /// before any of the tasks that it took with it could have finished.
     void add_loss(const Loss& loss) {
         Fault& fault = add(FaultKind::kill_executor);
-        fault.executor = loss.id;
+        fault.executor = cluster_.ids[loss.executor];
         Millis last_report = history_.start;
-        Millis died = loss.noticed - fault.detected_after / std::chrono::milliseconds(1);
+        Millis died = loss.noticed - millis_in(fault.detected_after);
         const Node* interrupted = nullptr;
         for (const PlacedTask& placed : placements_[loss.executor]) {
             const LoggedTask& task = *placed.task;
+            if (task.end == TaskEnd::unfinished) continue;
             if (task.end != TaskEnd::executor_lost) {
                 last_report = std::max(last_report, std::min(task.finish(), loss.noticed));
             } else if (task.partition >= 0) {
@@ -98,6 +115,7 @@ private:
         died = std::max(died, last_report);
         last_reports_[loss.executor] = last_report;
         fault.detected_after = duration_of(loss.noticed - died);
+        if (interrupted == nullptr) interrupted = last_begun(died);
         if (interrupted != nullptr) {
             time_within(fault, *interrupted, 0, died);
         } else {
@@ -114,15 +132,15 @@ private:
     /// An output of the stage's parents that the blamed executor wrote.
     [[nodiscard]] std::optional<std::pair<NodeId, std::int32_t>> output_of(
         const Node& reader, const LoggedTask& failure) const {
-        const auto& tasks = placements_[failure.blamed];
-        for (auto placed = tasks.rbegin(); placed != tasks.rend(); ++placed) {
-            const LoggedTask& task = *placed->task;
+        std::optional<std::pair<NodeId, std::int32_t>> latest;
+        for (const PlacedTask& placed : placements_[failure.blamed]) {
+            const LoggedTask& task = *placed.task;
             if (task.succeeded() && task.partition >= 0 && task.launch <= failure.launch &&
-                std::ranges::find(reader.parents, placed->node) != reader.parents.end()) {
-                return std::pair(placed->node, task.partition);
+                std::ranges::find(reader.parents, placed.node) != reader.parents.end()) {
+                latest.emplace(placed.node, task.partition);
             }
         }
-        return std::nullopt;
+        return latest;
     }
 
     /// One output is enough: the driver drops all of an executor's when a fetch from it fails.
@@ -147,11 +165,18 @@ private:
 
     void add_task_failures(const Attempt& attempt) {
         std::map<std::int32_t, std::int32_t> failures;  // By partition.
+        // Exclusion goes by where tasks fail, so unless the stage fails, the executor is to blame.
+        const bool by_executor = !attempt.log.failed && (settings_.exclusion.task_and_stage ||
+                                                         settings_.exclusion.application);
         for (const LoggedTask& task : attempt.log.tasks) {
             const bool failed = task.end == TaskEnd::exception || task.end == TaskEnd::result_lost;
             if (!failed || task.partition < 0 || task.speculative) continue;
             Fault& fault = add_on_task(FaultKind::fail_task, attempt, task);
-            fault.times = 1;  // So a partition's failures take their turns.
+            if (by_executor) {
+                fault.partition.reset();
+                fault.executor = cluster_.ids[task.executor];
+            }
+            fault.times = 1;  // So that failures take their turns.
             fault.runs_for = duration_of(task.work);
             if (task.end == TaskEnd::result_lost) fault.as = TaskOutcome::result_lost;
             if (++failures[task.partition] >= settings_.task_max_failures) {
@@ -198,6 +223,7 @@ private:
     const History& history_;
     const Placements& placements_;
     const std::vector<StageSpec>& stages_;
+    const InferredCluster& cluster_;
     const Settings& settings_;
     std::vector<Fault> faults_;
     std::map<std::int32_t, Millis> last_reports_;  // Of the executors that were lost.
@@ -209,9 +235,9 @@ private:
 
 std::vector<Fault> infer_faults(const History& history, const Placements& placements,
                                 const std::vector<StageSpec>& stages,
-                                const std::vector<Loss>& losses, const Settings& settings,
+                                const InferredCluster& cluster, const Settings& settings,
                                 Notes& notes) {
-    return FaultBuilder(history, placements, stages, settings).build(losses, notes);
+    return FaultBuilder(history, placements, stages, cluster, settings).build(notes);
 }
 
 }  // namespace stagesim::eventlog

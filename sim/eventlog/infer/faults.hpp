@@ -8,7 +8,7 @@ namespace stagesim::eventlog {
 /// executor's loss, are left to the simulation.
 std::vector<Fault> infer_faults(const History& history, const Placements& placements,
                                 const std::vector<StageSpec>& stages,
-                                const std::vector<Loss>& losses, const Settings& settings,
+                                const InferredCluster& cluster, const Settings& settings,
                                 Notes& notes);
 
 }  // namespace stagesim::eventlog

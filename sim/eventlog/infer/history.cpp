@@ -13,6 +13,15 @@
 namespace stagesim::eventlog {
 namespace {
 
+/// What the attempts had to run, which is less if outputs were there from before the log begins.
+std::int32_t partitions_of(const LoggedStage& stage) {
+    const auto first = stage.attempts.find(0);
+    if (first == stage.attempts.end() || first->second.task_count == 0) return stage.task_count;
+    std::int32_t most = 0;
+    for (const auto& [number, attempt] : stage.attempts) most = std::max(most, attempt.task_count);
+    return most;
+}
+
 class HistoryBuilder {
 public:
     HistoryBuilder(Application& application, Notes& notes)
@@ -83,17 +92,26 @@ private:
     }
 
     NodeId add_node(std::int32_t id, const LoggedStage& stage) {
-        if (stage.task_count == 0) return NodeId::none;
-        partitions_ += stage.task_count;
-        if (stage.task_count > limits::partitions_per_stage || partitions_ > limits::partitions) {
+        const std::int32_t partitions = partitions_of(stage);
+        if (partitions == 0) return NodeId::none;
+        partitions_ += partitions;
+        if (partitions > limits::partitions_per_stage || partitions_ > limits::partitions) {
             throw Error(fmt::format("stage {} passes the limit of {} tasks a stage, or {} in all",
                                     id, limits::partitions_per_stage, limits::partitions));
         }
         const auto node = id_at<NodeId>(history_.nodes.size());
         history_.nodes.push_back(
-            {.name = fmt::format("stage{}", id), .stage = &stage, .partitions = stage.task_count});
+            {.name = name_for(id, stage), .stage = &stage, .partitions = partitions});
         if (stage.writes_shuffle) map_nodes_[stage.rdds].push_back(node);
         return node;
+    }
+
+    std::string name_for(std::int32_t id, const LoggedStage& stage) {
+        const bool named = application_.simulated && !stage.call_site.empty();
+        std::string name = named ? stage.call_site : fmt::format("stage{}", id);
+        while (application_.simulated && !names_.insert(name).second)
+            name += fmt::format("-{}", id);
+        return name;
     }
 
     [[nodiscard]] NodeId node_of(std::int32_t stage) const {
@@ -205,6 +223,7 @@ private:
     std::vector<Claim> claims_;
     std::map<std::int32_t, NodeId> node_of_;
     std::map<std::uint64_t, std::vector<NodeId>> map_nodes_;  // By their RDDs.
+    std::set<std::string> names_;
     std::int64_t partitions_ = 0;
 };
 

@@ -56,4 +56,8 @@ inline Duration duration_of(Millis length) {
     return std::chrono::milliseconds(std::max<Millis>(length, 0));
 }
 
+inline Millis millis_in(Duration duration) {
+    return duration / std::chrono::milliseconds(1);
+}
+
 }  // namespace stagesim::eventlog

@@ -56,13 +56,12 @@ RecordedRun summarize(const Application& application, const History& history) {
 }
 
 /// Many cluster managers choose the size themselves, so the settings are given the one that ran.
-void set_cluster(Scenario& scenario, ClusterSpec cluster, const Shape& shape,
-                 const Settings& settings) {
-    scenario.cluster = std::move(cluster);
+void set_cluster(Scenario& scenario, const InferredCluster& cluster, const Settings& settings) {
+    scenario.cluster = cluster.spec;
     if (scenario.cluster.recorded.empty()) return;
-    scenario.conf["spark.executor.cores"] = std::to_string(shape.cores);
+    scenario.conf["spark.executor.cores"] = std::to_string(cluster.shape.cores);
     if (!settings.allocation.enabled) {
-        scenario.conf["spark.executor.instances"] = std::to_string(shape.executors);
+        scenario.conf["spark.executor.instances"] = std::to_string(cluster.shape.executors);
     }
     scenario.cluster.recorded_with = allocation_keys(scenario.conf);
 }
@@ -92,9 +91,9 @@ ImportedLog infer_scenario(Application application, const ImportOptions& options
                       .conf = infer_conf(application, history, notes)};
     const Settings settings = read_settings(scenario.conf);
 
-    const Placements placements = place_tasks(history, application.executors.size());
+    Placements placements = place_tasks(history, application.executors.size());
     complete_executors(application, history, placements, settings.task_cpus, notes);
-    measure_slots(application, placements, settings.task_cpus);
+    measure_slots(application, history, placements, settings);
     const WarmUps warm_ups = separate_warm_ups(history, placements);
 
     scenario.stages = infer_stages(history, warm_ups, notes);
@@ -104,12 +103,12 @@ ImportedLog infer_scenario(Application application, const ImportOptions& options
     } else {
         for (JobSpec& job : scenario.jobs) job.pool.clear();
     }
-    InferredCluster cluster =
+    const InferredCluster cluster =
         infer_cluster(application, history, placements, warm_ups, settings, options.without_faults);
-    set_cluster(scenario, std::move(cluster.spec), cluster.shape, settings);
+    set_cluster(scenario, cluster, settings);
     if (!options.without_faults) {
         scenario.faults =
-            infer_faults(history, placements, scenario.stages, cluster.losses, settings, notes);
+            infer_faults(history, placements, scenario.stages, cluster, settings, notes);
     }
     validate(scenario);
 

@@ -18,6 +18,26 @@ Millis last_activity(const LoggedStage& stage) {
     return last_activity(stage.attempts.rbegin()->second);
 }
 
+/// Also drops a task that is logged twice.
+void put_in_order(std::vector<LoggedTask>& tasks) {
+    const auto key = [](const LoggedTask& task) {
+        return std::tuple(task.launch, task.index, task.executor, task.elapsed, task.end);
+    };
+    const auto same = [&](const LoggedTask& a, const LoggedTask& b) { return key(a) == key(b); };
+    std::ranges::stable_sort(tasks, {}, key);
+    tasks.erase(std::unique(tasks.begin(), tasks.end(), same), tasks.end());
+}
+
+void extend_unfinished(LoggedAttempt& attempt) {
+    if (attempt.tasks.empty()) return;
+    const Millis end = last_activity(attempt);
+    for (LoggedTask& task : attempt.tasks) {
+        if (task.end != TaskEnd::unfinished) continue;
+        task.elapsed =
+            static_cast<std::int32_t>(std::clamp<Millis>(end - task.launch, 0, INT32_MAX));
+    }
+}
+
 void repair_attempts(Application& application, Notes& notes) {
     std::int64_t misplaced = 0;
     for (auto& entry : application.stages) {
@@ -31,17 +51,13 @@ void repair_attempts(Application& application, Notes& notes) {
                 task.launch = *attempt.submitted;
                 ++misplaced;
             }
-            const auto key = [](const LoggedTask& task) {
-                return std::tuple(task.launch, task.index, task.executor, task.elapsed, task.end);
-            };
-            std::ranges::stable_sort(attempt.tasks, {}, key);
-            const auto repeated = std::ranges::unique(attempt.tasks, {}, key);
-            attempt.tasks.erase(repeated.begin(), repeated.end());
+            put_in_order(attempt.tasks);
             if (!attempt.tasks.empty()) {
                 const Millis first = attempt.tasks.front().launch;
                 attempt.submitted = std::min(first, attempt.submitted.value_or(first));
             }
             if (!attempt.submitted) attempt.submitted = attempt.completed;
+            extend_unfinished(attempt);
         }
         std::erase_if(stage.attempts, [](const auto& item) { return !item.second.submitted; });
     }

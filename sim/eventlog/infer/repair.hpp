@@ -8,6 +8,7 @@ namespace stagesim::eventlog {
 /// Makes up for what Spark dropped, had not yet written, or does not log in that version.
 /// Afterwards:
 ///  - every attempt has been `submitted`, and has its tasks in order of launch;
+///  - a task without an end lasts as long as its attempt;
 ///  - every stage has `parents`, and belongs to a job;
 ///  - every job has stages and both times, and has `ended` unless the log stops before it does.
 void repair(Application& application, Notes& notes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <queue>
+#include <set>
 
 #include "eventlog/infer/conf.hpp"
 #include "scenario/limits.hpp"
@@ -10,19 +11,17 @@
 namespace stagesim::eventlog {
 namespace {
 
-template <class Item>
-using EarliestFirst = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
-
 /// The least time for which the task can have held its slot.
 Millis time_on_executor(const LoggedTask& task) {
     return std::min<Millis>(task.elapsed, Millis{task.deserialize_time} + task.run_time);
 }
 
 std::int64_t peak_overlap(const std::vector<PlacedTask>& tasks) {
-    EarliestFirst<Millis> ends;
+    std::priority_queue<Millis, std::vector<Millis>, std::greater<>> ends;
     std::int64_t peak = 1;
     for (const PlacedTask& placed : tasks) {
         const LoggedTask& task = *placed.task;
+        if (task.end == TaskEnd::unfinished) continue;
         while (!ends.empty() && ends.top() <= task.launch) ends.pop();
         ends.push(task.launch + (task.has_metrics ? time_on_executor(task) : task.elapsed));
         peak = std::max(peak, std::ssize(ends));
@@ -30,26 +29,78 @@ std::int64_t peak_overlap(const std::vector<PlacedTask>& tasks) {
     return peak;
 }
 
-void measure_executor(const std::vector<PlacedTask>& tasks, std::size_t slots, Millis added) {
-    EarliestFirst<std::pair<Millis, std::size_t>> running;
-    std::deque<Millis> free_since(slots, added);
-    for (std::size_t i = 0; i < tasks.size(); ++i) {
-        LoggedTask& task = *tasks[i].task;
-        for (; !running.empty() && running.top().first <= task.launch; running.pop()) {
-            free_since.push_back(running.top().first);
+/// One executor's slots, as its tasks are launched in turn.
+class Slots {
+public:
+    Slots(const std::vector<PlacedTask>& tasks, std::size_t count, Millis added)
+        : tasks_(tasks), free_since_(count, added) {}
+
+    void launch(std::size_t position) {
+        LoggedTask& task = *tasks_[position].task;
+        while (!running_.empty() && running_.begin()->first <= task.launch) {
+            release(running_.begin()->second, running_.begin()->first);
         }
-        if (free_since.empty()) {
-            LoggedTask& previous = *tasks[running.top().second].task;
-            previous.work = static_cast<std::int32_t>(
-                std::max(task.launch - previous.launch, time_on_executor(previous)));
-            running.pop();
-            free_since.push_back(task.launch);
-        }
+        if (free_since_.empty()) make_room(task.launch);
         task.work = task.elapsed;
         task.slot_idle = static_cast<std::int32_t>(
-            std::clamp<Millis>(task.launch - free_since.front(), 0, INT32_MAX));
-        free_since.pop_front();
-        running.emplace(task.finish(), i);
+            std::clamp<Millis>(task.launch - free_since_.front(), 0, INT32_MAX));
+        free_since_.pop_front();
+        running_.emplace(task.finish(), position);
+        if (task.end == TaskEnd::unfinished) without_end_.insert(position);
+    }
+
+private:
+    void release(std::size_t position, Millis now) {
+        running_.erase({tasks_[position].task->finish(), position});
+        without_end_.erase(position);
+        free_since_.push_back(now);
+    }
+
+    /// The task that made way is the next to finish or, if that one cannot have been done yet, the
+    /// oldest whose end was dropped.
+    void make_room(Millis now) {
+        std::size_t position = running_.begin()->second;
+        const LoggedTask& next = *tasks_[position].task;
+        const bool done = next.has_metrics && next.launch + time_on_executor(next) <= now;
+        if (!done && !without_end_.empty()) position = *without_end_.begin();
+        LoggedTask& task = *tasks_[position].task;
+        task.work = static_cast<std::int32_t>(std::max(now - task.launch, time_on_executor(task)));
+        task.slot_reused = true;
+        release(position, now);
+    }
+
+    const std::vector<PlacedTask>& tasks_;
+    std::deque<Millis> free_since_;
+    std::set<std::pair<Millis, std::size_t>> running_;  // By finish.
+    std::set<std::size_t> without_end_;
+};
+
+/// The driver launches tasks one at a time, and holds some back for the hosts of their input.
+void claim_idle_slots(const Node& node, LoggedAttempt& attempt, const Settings& settings) {
+    const LocalitySettings& locality = settings.locality;
+    const bool waits_are_simulated =
+        !node.parents.empty() && !node.stage->cached && locality.reduce_locality;
+    const Duration waits = locality.process_wait + locality.node_wait;
+    const Millis longest = millis_in(waits + settings.revive_interval);
+    const Millis launchable = launchable_at(attempt);
+    std::vector<bool> launched(node.partitions);
+    for (LoggedTask& task : attempt.tasks) {
+        if (task.partition < 0 || launched[task.partition]) continue;
+        launched[task.partition] = true;
+        const Millis idle = std::min<Millis>(task.slot_idle, task.launch - launchable);
+        if (waits_are_simulated && duration_of(idle) >= settings.revive_interval) continue;
+        const auto shift =
+            static_cast<std::int32_t>(std::min({idle, longest, Millis{INT32_MAX} - task.elapsed}));
+        task.launch -= shift;
+        task.slot_idle -= shift;
+        task.elapsed += shift;
+        task.work += shift;
+    }
+}
+
+void sort_by_launch(Placements& placements) {
+    for (std::vector<PlacedTask>& tasks : placements) {
+        std::ranges::stable_sort(tasks, {}, [](const auto& placed) { return placed.task->launch; });
     }
 }
 
@@ -59,13 +110,10 @@ Placements place_tasks(const History& history, std::size_t executors) {
     Placements placements(executors);
     for (std::size_t node = 0; node < history.nodes.size(); ++node) {
         for_each_task(history.nodes[node], [&](LoggedTask& task) {
-            if (task.end == TaskEnd::unfinished) return;
             placements[task.executor].push_back({&task, id_at<NodeId>(node)});
         });
     }
-    for (std::vector<PlacedTask>& tasks : placements) {
-        std::ranges::stable_sort(tasks, {}, [](const auto& placed) { return placed.task->launch; });
-    }
+    sort_by_launch(placements);
     return placements;
 }
 
@@ -95,13 +143,25 @@ void complete_executors(Application& application, const History& history,
     notes.count(NoteKind::skipped, unknown, "removal", "of an executor that was never added");
 }
 
-void measure_slots(const Application& application, const Placements& placements,
-                   std::int32_t task_cpus) {
+void measure_slots(const Application& application, const History& history, Placements& placements,
+                   const Settings& settings) {
     for (std::size_t i = 0; i < placements.size(); ++i) {
         if (placements[i].empty()) continue;
         const LoggedExecutor& executor = application.executors[i];
-        measure_executor(placements[i], executor.cores / task_cpus, *executor.added);
+        Slots slots(placements[i], executor.cores / settings.task_cpus, *executor.added);
+        for (std::size_t task = 0; task < placements[i].size(); ++task) slots.launch(task);
     }
+    for (const Node& node : history.nodes) {
+        for (LoggedAttempt* attempt : node.attempts) claim_idle_slots(node, *attempt, settings);
+    }
+    sort_by_launch(placements);
+}
+
+Millis launchable_at(const LoggedAttempt& attempt) {
+    if (attempt.tasks.empty()) return *attempt.submitted;
+    // If the first task had to wait for a slot, its launch says nothing about the driver.
+    const LoggedTask& first = attempt.tasks.front();
+    return first.launch - first.slot_idle <= attempt.submitted ? first.launch : *attempt.submitted;
 }
 
 }  // namespace stagesim::eventlog

@@ -12,26 +12,20 @@ namespace {
 Millis typical_work(const History& history) {
     std::vector<Millis> means;
     for (const Node& node : history.nodes) {
-        Moments work;
+        Mean work;
         for_each_task(node, [&](const LoggedTask& task) {
             if (task.succeeded()) work.add(task.work);
         });
-        if (work.count() > 0) means.push_back(work.whole_mean());
+        if (!work.empty()) means.push_back(work.value());
     }
     const Duration by_default = std::get<Duration>(StageSpec{}.duration);
-    return median(std::move(means)).value_or(by_default / std::chrono::milliseconds(1));
+    return median(std::move(means)).value_or(millis_in(by_default));
 }
 
 /// From the moment that the stage could have started until the driver was ready to launch it.
 Millis driver_time(const History& history, const Node& node) {
     if (node.attempts.empty()) return 0;
-    const LoggedAttempt& attempt = *node.attempts.front();
-    const Millis submitted = *attempt.submitted;
-    const Millis ready = ready_at(history, node);
-    if (attempt.tasks.empty()) return submitted - ready;
-    // If the first task had to wait for a slot, the simulation makes it wait too.
-    const LoggedTask& first = attempt.tasks.front();
-    return (first.launch - first.slot_idle <= submitted ? first.launch : submitted) - ready;
+    return launchable_at(*node.attempts.front()) - ready_at(history, node);
 }
 
 /// For each partition, its first success, or null.
@@ -45,18 +39,32 @@ std::vector<const LoggedTask*> first_successes(const Node& node) {
     return successes;
 }
 
+/// If an attempt went on well after its last known success, one of the tasks whose end was dropped
+/// ran until then. Null otherwise.
+const LoggedTask* last_to_finish(const LoggedAttempt& attempt) {
+    constexpr Millis twentieth = 20;
+    const LoggedTask* last = nullptr;
+    Millis known = *attempt.submitted;
+    for (const LoggedTask& task : attempt.tasks) {
+        if (task.succeeded()) known = std::max(known, task.finish());
+        if (task.end == TaskEnd::unfinished && !task.slot_reused) last = &task;
+    }
+    const Millis end = last_activity(attempt);
+    return (end - known) * twentieth > end - *attempt.submitted ? last : nullptr;
+}
+
 /// A partition that never succeeded has the stage's mean, unless its attempts tell otherwise.
 void bound_by_attempts(const Node& node, const std::vector<const LoggedTask*>& successes,
                        PerPartition& durations) {
     for (const LoggedAttempt* attempt : node.attempts) {
-        const Millis end = last_activity(*attempt);
+        const LoggedTask* last = last_to_finish(*attempt);
         for (const LoggedTask& task : attempt->tasks) {
             if (task.partition < 0 || successes[task.partition] != nullptr) continue;
             Duration& duration = durations[task.partition];
             const bool unfinished = task.end == TaskEnd::unfinished;
-            const Duration seen = duration_of(unfinished ? end - task.launch : task.work);
+            const Duration seen = duration_of(task.work);
             if (unfinished && attempt->succeeded()) {  // Spark dropped its end.
-                duration = std::min(duration, seen);
+                duration = task.slot_reused || &task == last ? seen : std::min(duration, seen);
             } else {
                 const bool stopped = unfinished || task.end == TaskEnd::killed;
                 duration = std::max(duration, seen * (stopped ? interrupted_task_factor : 1));
@@ -77,24 +85,44 @@ std::int64_t set_partitions(const Node& node, Millis typical, StageSpec& stage) 
         return node.partitions;
     }
     const auto successes = first_successes(node);
-    Moments work, bytes;
+    Mean work, bytes;
     for (const LoggedTask* task : successes) {
         if (task != nullptr) work.add(task->work);
         if (task != nullptr && task->has_metrics) bytes.add(task->shuffle_bytes_written);
     }
-    const Millis mean = work.count() > 0 ? work.whole_mean() : typical;
+    const Millis mean = !work.empty() ? work.value() : typical;
     PerPartition durations;
     durations.reserve(successes.size());
     for (const LoggedTask* task : successes) {
         durations.push_back(duration_of(task != nullptr ? task->work : mean));
-        if (!node.stage->writes_shuffle || bytes.count() == 0) continue;
+        if (!node.stage->writes_shuffle || bytes.empty()) continue;
         const bool known = task != nullptr && task->has_metrics;
-        stage.output_bytes.push_back(known ? task->shuffle_bytes_written : bytes.whole_mean());
+        stage.output_bytes.push_back(known ? task->shuffle_bytes_written : bytes.value());
     }
     bound_by_attempts(node, successes, durations);
-    if (all_equal(stage.output_bytes) && !stage.output_bytes.empty()) stage.output_bytes.resize(1);
     stage.duration = all_equal(durations) ? Distribution(durations.front()) : std::move(durations);
     return std::ranges::count(successes, nullptr);
+}
+
+/// The simulator shares an output evenly among its readers, and never fetches an empty block. An
+/// output gets a byte for each at least, or else losing it would go unnoticed.
+void keep_outputs_visible(std::vector<StageSpec>& stages) {
+    std::vector<std::int64_t> readers(stages.size());
+    for (const StageSpec& stage : stages) {
+        for (const NodeId parent : stage.parents) {
+            std::int64_t& most = readers[index_of(parent)];
+            most = std::max<std::int64_t>(most, stage.partitions);
+        }
+    }
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+        std::vector<std::int64_t>& outputs = stages[i].output_bytes;
+        if (outputs.empty() || std::ranges::max(outputs) <= readers[i]) {
+            outputs.clear();  // That is the default.
+            continue;
+        }
+        for (std::int64_t& bytes : outputs) bytes = bytes == 0 ? 0 : std::max(bytes, readers[i]);
+        if (all_equal(outputs)) outputs.resize(1);
+    }
 }
 
 void note_limits(const History& history, Notes& notes) {
@@ -115,9 +143,8 @@ void note_limits(const History& history, Notes& notes) {
     notes.count(NoteKind::filled_in, without_metrics, "task", "without metrics");
     notes.count(NoteKind::not_modelled, stages_with(&LoggedStage::cached), "stage",
                 "with cached RDDs: the cache is never lost, and draws no task to its executor");
-    notes.count(
-        NoteKind::not_modelled, placed, "stage",
-        "with input on certain hosts: the log does not say which, so no task waits for one");
+    notes.count(NoteKind::not_modelled, placed, "stage",
+                "with input on certain hosts: waits for them are kept as recorded");
     notes.count(NoteKind::not_modelled, stages_with(&LoggedStage::barrier), "stage",
                 "in barrier mode: tasks start one by one");
     notes.count(NoteKind::not_modelled, stages_with(&LoggedStage::custom_resources), "stage",
@@ -142,7 +169,8 @@ std::vector<StageSpec> infer_stages(const History& history, const WarmUps& warm_
         stages.push_back(std::move(stage));
     }
     notes.count(NoteKind::filled_in, filled_in, "task",
-                "with no success in the log, at the mean duration of the others");
+                "with no success in the log, timed like the tasks around them");
+    keep_outputs_visible(stages);
     note_limits(history, notes);
     return stages;
 }
@@ -162,7 +190,7 @@ Millis duration_in(const StageSpec& stage, std::int32_t partition) {
     const auto* each = std::get_if<PerPartition>(&stage.duration);
     const Duration duration =
         each != nullptr ? (*each)[partition] : std::get<Duration>(stage.duration);
-    return duration / std::chrono::milliseconds(1);
+    return millis_in(duration);
 }
 
 }  // namespace stagesim::eventlog

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -16,26 +17,36 @@ inline std::optional<std::int64_t> median(std::vector<std::int64_t> values) {
     return (*upper + *std::max_element(values.begin(), upper)) / 2;
 }
 
-/// Welford's running mean and variance.
-class Moments {
+/// Mann and Whitney's rank test at two standard errors. A few very long tasks do not blunt it.
+inline bool tends_to_exceed(const std::vector<std::int64_t>& some,
+                            std::vector<std::int64_t> others) {
+    std::ranges::sort(others);
+    double lead = 0;  // Pairs won less pairs lost.
+    for (const std::int64_t value : some) {
+        const auto [low, high] = std::equal_range(others.begin(), others.end(), value);
+        lead += static_cast<double>((low - others.begin()) - (others.end() - high));
+    }
+    const auto m = static_cast<double>(some.size());
+    const auto n = static_cast<double>(others.size());
+    return lead > 2 * std::sqrt(m * n * (m + n + 1) / 3);
+}
+
+class Mean {
 public:
     void add(std::int64_t value) {
-        const auto sample = static_cast<double>(value);
-        const double offset = sample - mean_;
-        mean_ += offset / ++count_;
-        squares_ += offset * (sample - mean_);
+        sum_ += static_cast<double>(value);
+        ++count_;
     }
 
-    [[nodiscard]] double count() const { return count_; }
-    [[nodiscard]] double mean() const { return mean_; }
-    [[nodiscard]] std::int64_t whole_mean() const { return static_cast<std::int64_t>(mean_); }
-    /// The sum of squared distances from the mean.
-    [[nodiscard]] double squares() const { return squares_; }
+    [[nodiscard]] bool empty() const { return count_ == 0; }
+    /// 0 of no values.
+    [[nodiscard]] std::int64_t value() const {
+        return empty() ? 0 : static_cast<std::int64_t>(sum_ / count_);
+    }
 
 private:
+    double sum_ = 0;
     double count_ = 0;
-    double mean_ = 0;
-    double squares_ = 0;
 };
 
 }  // namespace stagesim::eventlog

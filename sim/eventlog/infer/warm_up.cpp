@@ -1,7 +1,6 @@
 #include "eventlog/infer/warm_up.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "eventlog/infer/statistics.hpp"
 
@@ -43,32 +42,37 @@ Millis fetch_wait(const LoggedTask& task) {
     return task.fetch_wait;
 }
 
-std::optional<Millis> median_of(const Tasks& tasks, Millis (*measure)(const LoggedTask&)) {
-    std::vector<Millis> values;
-    values.reserve(tasks.size());
-    for (const LoggedTask* task : tasks) values.push_back(measure(*task));
-    return median(std::move(values));
+std::int64_t bytes_read(const LoggedTask& task) {
+    return task.bytes_read;
 }
 
-/// How much longer first waves compute than later tasks, if that is over two standard errors.
+using Measure = std::int64_t (*)(const LoggedTask&);
+
+std::vector<std::int64_t> values_of(const Tasks& tasks, Measure measure) {
+    std::vector<std::int64_t> values;
+    values.reserve(tasks.size());
+    for (const LoggedTask* task : tasks) values.push_back(measure(*task));
+    return values;
+}
+
+std::optional<std::int64_t> median_of(const Tasks& tasks, Measure measure) {
+    return median(values_of(tasks, measure));
+}
+
+/// How much longer first waves compute than later tasks, if chance does not explain it.
 Millis warm_up_in_run_time(const StageTasks& tasks) {
-    Moments first, later, first_bytes, later_bytes;
-    for (const LoggedTask* task : tasks.first) {
-        first.add(computing(*task));
-        first_bytes.add(task->bytes_read);
+    if (!tends_to_exceed(values_of(tasks.first, computing), values_of(tasks.later, computing))) {
+        return 0;
     }
-    for (const LoggedTask* task : tasks.later) {
-        later.add(computing(*task));
-        later_bytes.add(task->bytes_read);
-    }
-    if (first.count() < 1 || later.count() < 2) return 0;
+    const auto typical = [](const Tasks& some, Measure measure) {
+        return static_cast<double>(*median_of(some, measure));
+    };
     // Spark SQL hands out the largest files first, and that is skew, not warm-up.
-    const double more_data = std::max(1.0, (first_bytes.mean() + 1) / (later_bytes.mean() + 1));
-    const double excess = first.mean() - later.mean() * more_data;
-    const double variance =
-        (first.squares() + later.squares()) / (first.count() + later.count() - 2);
-    const double error = std::sqrt(variance * (1 / first.count() + 1 / later.count()));
-    return excess > 2 * error ? static_cast<Millis>(excess) : 0;
+    const double more_data = std::max(
+        1.0, (typical(tasks.first, bytes_read) + 1) / (typical(tasks.later, bytes_read) + 1));
+    const double excess =
+        typical(tasks.first, computing) - typical(tasks.later, computing) * more_data;
+    return static_cast<Millis>(std::max(excess, 0.0));
 }
 
 /// What a stage's tasks are like on a warm executor.
@@ -76,21 +80,24 @@ class Baseline {
 public:
     Baseline(const StageTasks& tasks, Millis usual_overhead)
         : overhead_(median_of(tasks.later, overhead).value_or(usual_overhead)),
-          fetch_wait_(median_of(tasks.later, fetch_wait).value_or(INT32_MAX)),
+          fetch_wait_(median_of(tasks.later, fetch_wait)),
           in_run_time_(warm_up_in_run_time(tasks)) {
         for (const LoggedTask* task : tasks.later)
             shortest_ = std::min(shortest_, computing(*task));
     }
 
     [[nodiscard]] Millis excess(const LoggedTask& task) const {
+        // With nothing to compare, only a wait that even 100 Mbit/s cannot explain counts.
+        constexpr std::int64_t bytes_per_millisecond = 12'500;
+        const Millis usual_wait = fetch_wait_.value_or(task.bytes_read / bytes_per_millisecond);
         return std::max<Millis>(0, overhead(task) - overhead_) +
-               std::max<Millis>(0, fetch_wait(task) - fetch_wait_) +
+               std::max<Millis>(0, fetch_wait(task) - usual_wait) +
                std::clamp<Millis>(computing(task) - shortest_, 0, in_run_time_);
     }
 
 private:
     Millis overhead_;
-    Millis fetch_wait_;
+    std::optional<Millis> fetch_wait_;
     Millis in_run_time_;
     Millis shortest_ = INT32_MAX;
 };
@@ -114,27 +121,23 @@ Waves find_waves(const std::vector<PlacedTask>& tasks, std::vector<StageTasks>& 
 }
 
 /// For stages of one wave, which have no later tasks to compare with.
-Millis usual_overhead(const Placements& placements, const std::vector<Waves>& waves) {
-    Tasks warm;
-    for (std::size_t executor = 0; executor < waves.size(); ++executor) {
-        for (const PlacedTask& placed : placements[executor]) {
-            if (is_measured(*placed.task) && placed.task->launch >= waves[executor][0].first_end) {
-                warm.push_back(placed.task);
-            }
-        }
+Millis usual_overhead(const std::vector<StageTasks>& by_node) {
+    Tasks later;
+    for (const StageTasks& tasks : by_node) {
+        later.insert(later.end(), tasks.later.begin(), tasks.later.end());
     }
-    return median_of(warm, overhead).value_or(0);
+    return median_of(later, overhead).value_or(0);
 }
 
 /// The mean of the moments that the wave's tasks suggest, of those launched before it.
 Millis warm_moment(const FirstWave& wave, const Baseline& baseline) {
-    Moments length;
+    Mean length;
     for (const LoggedTask* task : wave.measured) {
         const Millis late = task->launch - wave.launched;
-        if (length.count() > 0 && late > length.whole_mean()) break;
+        if (!length.empty() && late > length.value()) break;
         length.add(late + baseline.excess(*task));
     }
-    return wave.launched + length.whole_mean();
+    return wave.launched + length.value();
 }
 
 /// An executor's first wave shows its own warm-up; those after it show their stages'.
@@ -165,6 +168,21 @@ WarmUps estimate(const History& history, const std::vector<Waves>& waves) {
     return warm_ups;
 }
 
+/// An executor whose first tasks all failed is taken to have been as cold as the others.
+void complete(WarmUps& warm_ups, const std::vector<Waves>& waves) {
+    std::vector<Millis> estimates;
+    for (const auto& own : warm_ups.of_executor) {
+        if (own) estimates.push_back(*own);
+    }
+    warm_ups.of_new_executor = median(std::move(estimates)).value_or(0);
+    for (std::size_t executor = 0; executor < waves.size(); ++executor) {
+        if (waves[executor].empty() || !waves[executor].front().measured.empty()) continue;
+        const FirstWave& wave = waves[executor].front();
+        warm_ups.of_executor[executor] =
+            std::min(warm_ups.of_new_executor, wave.first_end - wave.launched);
+    }
+}
+
 /// Follows the simulator's rule, so that a replay neither gains nor loses time.
 void subtract(const std::vector<PlacedTask>& tasks, Millis own,
               const std::vector<Millis>& of_node) {
@@ -186,17 +204,21 @@ WarmUps separate_warm_ups(const History& history, const Placements& placements) 
     std::vector<Waves> waves;
     for (const auto& tasks : placements) waves.push_back(find_waves(tasks, by_node));
 
-    const Millis usual = usual_overhead(placements, waves);
+    const Millis usual = usual_overhead(by_node);
     std::vector<Baseline> baselines;
     baselines.reserve(by_node.size());
     for (const StageTasks& tasks : by_node) baselines.emplace_back(tasks, usual);
     for (Waves& of_executor : waves) {
         for (FirstWave& wave : of_executor) {
             wave.warm_at = warm_moment(wave, baselines[index_of(wave.node)]);
+            // Once any stage runs on it, the executor is warm, whatever holds up its first.
+            Millis& own = of_executor.front().warm_at;
+            if (!wave.measured.empty()) own = std::min(own, wave.warm_at);
         }
     }
 
     WarmUps warm_ups = estimate(history, waves);
+    complete(warm_ups, waves);
     for (std::size_t executor = 0; executor < placements.size(); ++executor) {
         subtract(placements[executor], warm_ups.of_executor[executor].value_or(0),
                  warm_ups.of_node);

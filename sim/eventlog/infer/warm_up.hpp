@@ -9,6 +9,7 @@ namespace stagesim::eventlog {
 struct WarmUps {
     std::vector<Millis> of_node;
     std::vector<std::optional<Millis>> of_executor;  ///< Unset where the log gives no estimate.
+    Millis of_new_executor = 0;
 };
 
 /// Estimates the warm-ups, and takes from each task's `work` what it will wait for them.

@@ -154,6 +154,8 @@ private:
     void on_application_end(const Fields& /*event*/) { application_.ended = true; }
 
     void on_environment(const Fields& event) {
+        application_.simulated =
+            !event.object("System Properties").text("stagesim.version").empty();
         const auto properties = event.find<simdjson::dom::object>("Spark Properties");
         if (!properties) return;
         for (const auto property : *properties) {

@@ -12,7 +12,8 @@ namespace stagesim::eventlog {
 namespace {
 
 bool has_event_key(std::string_view line) {
-    return line.starts_with('{') && line.find(R"("Event")") != std::string_view::npos;
+    const auto holds = [&](std::string_view key) { return line.find(key) != line.npos; };
+    return line.starts_with('{') && (holds(R"("Event":)") || holds(R"("Event" :)"));
 }
 
 /// Refuses another kind of file at once, however large it is.
@@ -20,6 +21,9 @@ void check_first_line(LineReader& lines) {
     const std::string& line = lines.text();
     if (line.starts_with('{'))
         lines.read_rest(0);  // A tool may have put the keys in another order.
+    if (line.find("}\r{") != std::string::npos) {
+        throw Error("its lines end in a carriage return alone; Spark ends them with a line feed");
+    }
     if (has_event_key(line)) return;
     std::string_view cause = R"(it does not begin with a line such as {"Event":...})";
     if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {

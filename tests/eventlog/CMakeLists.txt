@@ -1,0 +1,1 @@
+stagesim_tests(eventlog stagesim::stagesim)
