@@ -28,7 +28,8 @@ public:
     [[nodiscard]] Instant now() const { return events_.now(); }
 
     template <auto Method, class Part, class Argument = std::nullptr_t>
-    [[gnu::always_inline]] Alarm at(Instant time, Part* part, Argument argument = {}, AlarmKind kind = AlarmKind::work) {
+    [[gnu::always_inline]] Alarm at(Instant time, Part* part, Argument argument = {},
+                                    AlarmKind kind = AlarmKind::work) {
         static_assert(std::is_trivially_copyable_v<Argument>);
         constexpr std::size_t size = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression)
         static_assert(size <= sizeof(Call::argument));
@@ -95,7 +96,7 @@ private:
         AlarmKind kind = AlarmKind::work;
 
         /// The argument is most often a task. Prefetching any other number does nothing.
-        void prefetch() const { __builtin_prefetch(std::bit_cast<const void*>(argument)); }
+        void prefetch() const { stagesim::prefetch(std::bit_cast<const void*>(argument)); }
     };
 
     EventStream& events_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/assert.hpp"
+#include "kernel/prefetch.hpp"
 #include "stagesim/time.hpp"
 
 namespace stagesim {
@@ -69,7 +70,8 @@ public:
     [[gnu::always_inline]] Due pop() {
         scout();
         Wheel* wheel = wheels_->data();
-        if (wheel->used_words == 0) [[unlikely]] wheel = &bring_next_near();
+        if (wheel->used_words == 0) [[unlikely]]
+            wheel = &bring_next_near();
         const std::size_t slot = wheel->first_used();
         const Entry& entry = entries_[wheel->lists[slot].head];
         present_ = entry.time;
@@ -131,7 +133,8 @@ private:
 
     Index link(std::int64_t time) {
         STAGESIM_ASSERT(time >= present_ && time >> (digit_bits * digits) == 0);
-        if (unused_ == nil) [[unlikely]] grow();
+        if (unused_ == nil) [[unlikely]]
+            grow();
         const Index index = unused_;
         Entry& entry = entries_[index];
         unused_ = entry.next;
@@ -181,7 +184,7 @@ private:
     [[gnu::always_inline]] void scout() {
         const Entry& entry = entries_[scout_];
         scout_ = scout_ == nil ? nil : entry.next;
-        __builtin_prefetch(&entries_[scout_]);
+        prefetch(&entries_[scout_]);
         if constexpr (requires { entry.payload.prefetch(); }) entry.payload.prefetch();
     }
 

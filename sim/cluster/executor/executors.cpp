@@ -64,6 +64,7 @@ void Executors::freeze(ExecutorId executor) {
     }
     cluster_.tasks.pause(executor);
     process.freezes = 1;
+    cluster_.bus.note_trouble(executor);
     process.trouble = cluster_.events.cause();
     cluster_.heartbeats.watch(executor);
     cluster_.files.health_changed();

@@ -21,7 +21,7 @@ Duration retransmission_delay(Random random, const NetworkSpec& network) {
 
 }  // namespace
 
-RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster) {
+RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster), events_(cluster.events) {
     const NetworkSpec& network = cluster.model.scenario.network;
     const auto* constant = std::get_if<Duration>(&network.latency);
     if (constant != nullptr && network.packet_loss == 0 &&
@@ -30,22 +30,12 @@ RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster) {
     }
 }
 
-Envelope& RpcBus::send(Message message, std::int64_t bytes) {
-    message.id = MessageId{sent_++};
-    Envelope& envelope = envelopes_.take();
-    envelope.message = message;
-    envelope.ask.ask = nullptr;
-    envelope.sent = cluster_.events.emit(MessageSent{message});
-    transmit(envelope, lane_of(message), bytes);
-    return envelope;
-}
-
 void RpcBus::ask(const Message& request, Duration time_out) {
     Envelope& envelope = send(request);
     OpenAsk& ask = asks_.take();
     ask.request = envelope.message;
     envelope.ask = {&ask, ask.request.id};
-    const CauseScope cause(cluster_.events, envelope.sent);
+    const CauseScope cause(events_, envelope.sent);
     ask.time_out = cluster_.clock.after<&RpcBus::time_out>(time_out, this, &ask);
 }
 
@@ -77,6 +67,7 @@ void RpcBus::thaw(ExecutorId executor) {
 
 void RpcBus::close(ExecutorId executor) {
     Connection& connection = connections_[executor];
+    note_trouble(executor);
     connection.reset |= connection.stalled;
     if (!backlogs_.holds(executor)) return;
     for (const std::int32_t direction : {up, down}) {
@@ -96,12 +87,8 @@ bool RpcBus::is_backed_up(ExecutorId executor, Duration patience) const {
     return connection.stalled || std::ranges::any_of(connection.directions, is_late);
 }
 
-RpcBus::Lane RpcBus::lane_of(const Message& message) {
-    return {executor_end(message), message.from == ExecutorId::driver ? down : up};
-}
-
 void RpcBus::transmit(Envelope& envelope, Lane lane, std::int64_t bytes) {
-    const CauseScope cause(cluster_.events, envelope.sent);
+    const CauseScope cause(events_, envelope.sent);
     Direction& direction = connections_[lane.executor].directions[lane.direction];
     const std::uint32_t index = direction.sent++;
     const std::optional<Duration> travel =
@@ -116,7 +103,7 @@ void RpcBus::transmit(Envelope& envelope, Lane lane, std::int64_t bytes) {
     // Heartbeats share the connection, so they are held up too.
     if (arrival - cluster_.now() > cluster_.settings.rpc.heartbeat_interval) [[unlikely]] {
         const EventId trouble = connections_[lane.executor].trouble;
-        if (trouble != EventId::none) cluster_.events.set_cause(trouble);
+        if (trouble != EventId::none) events_.set_cause(trouble);
         cluster_.heartbeats.watch(lane.executor);
     }
 }
@@ -132,29 +119,31 @@ std::optional<Duration> RpcBus::travel_time(Envelope& envelope, std::uint32_t in
     if (cluster_.model.faults.message_rules.empty()) return travel;
     const std::optional<Duration> delay = cluster_.rules.judge(envelope.message, key);
     if (!delay) {
-        cluster_.events.set_cause(drop(envelope, DropReason::fault));
-        dropped_.push_back({envelope.message, cluster_.now(), cluster_.events.cause()});
+        events_.set_cause(drop(envelope, DropReason::fault));
+        dropped_.push_back({envelope.message, cluster_.now(), events_.cause()});
     }
-    if (cluster_.events.cause() != envelope.sent) note_trouble(lane.executor);
+    if (events_.cause() != envelope.sent) note_trouble(lane.executor);
     return delay ? std::optional(travel + *delay) : std::nullopt;
 }
 
 void RpcBus::note_trouble(ExecutorId executor) {
-    connections_[executor].trouble = cluster_.events.cause();
+    connections_[executor].trouble = events_.cause();
+    connections_[executor].ever_troubled = true;
 }
 
 void RpcBus::arrive(Envelope* envelope) {
     --in_flight_;
     const Lane lane = lane_of(envelope->message);
     Connection& connection = connections_[lane.executor];
+    if (!connection.ever_troubled) [[likely]]
+        return deliver(*envelope);
     if (connection.reset || (lane.direction == down && !cluster_.executors[lane.executor].alive)) {
-        cluster_.events.set_cause(cluster_.executors[lane.executor].trouble);
+        events_.set_cause(cluster_.executors[lane.executor].trouble);
         drop(*envelope, DropReason::connection_closed);
         return;
     }
     Direction& direction = connection.directions[lane.direction];
-    if (direction.held_count == 0 && !is_blocked(lane)) [[likely]]
-        return deliver(*envelope);
+    if (direction.held_count == 0 && !is_blocked(lane)) return deliver(*envelope);
     ++direction.held_count;
     backlogs_.make(lane.executor).held[lane.direction].push_back(envelope);
 }
@@ -172,12 +161,12 @@ void RpcBus::release_held(Lane lane) {
     Envelope& envelope = *held.front();
     held.pop_front();
     if (--direction.held_count > 0) cluster_.clock.soon<&RpcBus::release_held>(this, lane);
-    cluster_.events.set_cause(envelope.sent);
+    events_.set_cause(envelope.sent);
     deliver(envelope);
 }
 
 void RpcBus::deliver(Envelope& envelope) {
-    cluster_.events.emit_cause(MessageDelivered{envelope.message});
+    events_.emit_cause(MessageDelivered{envelope.message});
     const bool is_reply =
         envelope.ask.ask != nullptr && envelope.message.from == ExecutorId::driver;
     if (!is_reply || settle(envelope.ask)) cluster_.route(envelope);
@@ -185,7 +174,7 @@ void RpcBus::deliver(Envelope& envelope) {
 }
 
 EventId RpcBus::drop(Envelope& envelope, DropReason reason) {
-    const EventId event = cluster_.events.emit(MessageDropped{envelope.message, reason});
+    const EventId event = events_.emit(MessageDropped{envelope.message, reason});
     envelopes_.give_back(envelope);
     return event;
 }
@@ -207,12 +196,12 @@ void RpcBus::time_out(OpenAsk* ask) {
     }
     settle({ask, request.id});
     if (!asker.alive) return;
-    const EventId trouble = std::max(connections_[request.from].trouble, asker.trouble);
-    if (trouble > cluster_.events.cause() ||
+    const EventId trouble = connections_[request.from].trouble;
+    if (trouble > events_.cause() ||
         (trouble != EventId::none && is_backed_up(request.from, Duration{}))) {
-        cluster_.events.set_cause(trouble);
+        events_.set_cause(trouble);
     }
-    cluster_.events.emit_cause(
+    events_.emit_cause(
         AskTimedOut{.id = request.id, .message = request.message, .executor = request.from});
     cluster_.route_time_out(request);
 }

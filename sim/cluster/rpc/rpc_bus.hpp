@@ -33,13 +33,23 @@ public:
     void connect(ExecutorId executor) { connections_.make(executor); }
 
     /// One way. The caller may then fill in what else the envelope carries.
-    Envelope& send(Message message, std::int64_t bytes = 0);
+    [[gnu::always_inline]] Envelope& send(Message message, std::int64_t bytes = 0) {
+        message.id = MessageId{sent_++};
+        Envelope& envelope = envelopes_.take();
+        envelope.message = message;
+        envelope.ask.ask = nullptr;
+        envelope.sent = events_.emit(MessageSent{message});
+        transmit(envelope, lane_of(message), bytes);
+        return envelope;
+    }
 
     /// From an executor. It gets the reply or a time-out; a reply after that is discarded.
     void ask(const Message& request, Duration time_out);
     void reply(AskRef ask, const Message& message, MapStatuses::Shared statuses = {},
                std::int64_t bytes = 0);
 
+    /// The stream's current cause may hold up or lose messages on this connection.
+    void note_trouble(ExecutorId executor);
     /// While a partition lasts, messages queue up in both directions.
     void set_stalled(ExecutorId executor, bool stalled);
     /// A thawed executor reads what came meanwhile, and then notices its time-outs.
@@ -66,6 +76,7 @@ private:
 
     struct Connection {
         std::array<Direction, 2> directions;
+        bool ever_troubled = false;
         bool stalled = false;
         bool reset = false;
         EventId trouble = EventId::none;  ///< The last fault that hit it.
@@ -83,11 +94,12 @@ private:
     };
     static constexpr std::int32_t up = 0;  // Towards the driver.
     static constexpr std::int32_t down = 1;
-    static Lane lane_of(const Message& message);
+    static Lane lane_of(const Message& message) {
+        return {executor_end(message), message.from == ExecutorId::driver ? down : up};
+    }
 
     void transmit(Envelope& envelope, Lane lane, std::int64_t bytes);
     std::optional<Duration> travel_time(Envelope& envelope, std::uint32_t index);
-    void note_trouble(ExecutorId executor);
     void arrive(Envelope* envelope);
     [[nodiscard]] bool is_blocked(Lane lane) const;
     void release_held(Lane lane);
@@ -97,6 +109,7 @@ private:
     void time_out(OpenAsk* ask);
 
     Cluster& cluster_;
+    EventStream& events_;
     /// Set if every message takes this long.
     std::optional<Duration> fixed_latency_;
     PerExecutor<Connection> connections_;
