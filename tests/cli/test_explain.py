@@ -59,6 +59,15 @@ class ExplainTest(ProgramTest):
             r"stage resubmission: stage3",
         )
 
+    def test_the_tutorial_quotes_what_is_printed(self):
+        tutorial = (ROOT / "docs" / "tutorial.md").read_text()
+        printed = self.explain(FIVE_STAGE) + self.explain(CRASH)
+        _graph, *excerpts = re.findall(r"```text\n(.*?)```", tutorial, re.DOTALL)
+        for line in "".join(excerpts).splitlines():
+            time, words = line[:9], line[9:]
+            self.assertIn(time, printed)
+            self.assertIn(words, printed)
+
     def test_a_failure_ends_with_its_causes(self):
         text = self.explain(ROOT / "scenarios" / "task-abort.json")
         self.assert_in_order(

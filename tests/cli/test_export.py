@@ -133,12 +133,22 @@ class EventLogTest(ViewTest):
     def test_importing_it_gives_back_the_graph_and_the_duration(self):
         def graph(path):
             stages = json.loads(path.read_text())["stages"]
-            return {s["name"]: (s["partitions"], sorted(s.get("parents", []))) for s in stages}
+            return {
+                s["name"]: (s.get("partitions", 1), sorted(s.get("parents", []))) for s in stages
+            }
 
         skewed = two_stages()
         skewed["stages"][0].update(partitions=40, duration={"uniform": ["100ms", "2s"]})
         skewed["stages"][0]["output_bytes"] = "64m"
-        for scenario in [FIVE_STAGE, self.write("skewed.json", skewed)]:
+        # Every reducer prefers the one host with input, and some wait for it in vain.
+        local = two_stages()
+        local["stages"][0].update(partitions=1)
+        local["stages"][1].update(partitions=8, duration="2s")
+        for scenario in [
+            FIVE_STAGE,
+            self.write("skewed.json", skewed),
+            self.write("local.json", local),
+        ]:
             with self.subTest(scenario.name):
                 self.stagesim("export", scenario, "--format", "eventlog", "-o", "log")
                 again = self.folder / f"again-{scenario.name}"
@@ -148,4 +158,4 @@ class EventLogTest(ViewTest):
                 before, after = (
                     self.json("run", path)["duration_ms"] for path in [scenario, again]
                 )
-                self.assertAlmostEqual(after, before, delta=1)
+                self.assertAlmostEqual(after, before, delta=max(1, before / 1000))

@@ -9,7 +9,6 @@
 namespace stagesim::eventlog {
 namespace {
 
-using fmt::format;
 using view::json_string;
 using view::never;
 
@@ -29,13 +28,8 @@ std::int64_t millis_between(Instant from, Instant to) {
 template <class Id>
 std::string id_list(const std::vector<Id>& ids) {
     std::string text;
-    for (const Id id : ids) text += format("{}{}", text.empty() ? "" : ",", number(id));
+    for (const Id id : ids) text += fmt::format("{}{}", text.empty() ? "" : ",", number(id));
     return '[' + text + ']';
-}
-
-std::int64_t bytes_written(const StageSpec& stage, std::int32_t partition) {
-    const std::size_t entry = stage.output_bytes.size() == 1 ? 0 : index_of(partition);
-    return entry < stage.output_bytes.size() ? stage.output_bytes[entry] : 0;
 }
 
 /// With the words that readers of Spark's logs go by, where ours lack them.
@@ -57,7 +51,7 @@ std::string spark_properties(const Scenario& scenario, const RunStarted& run) {
     std::vector<std::string> members;
     for (const auto& [key, value] : conf)
         members.push_back(json_string(key) + ':' + json_string(value));
-    return format("{{{}}}", fmt::join(members, ","));
+    return fmt::format("{{{}}}", fmt::join(members, ","));
 }
 
 }  // namespace
@@ -69,7 +63,14 @@ LogWriter::LogWriter(view::BufferedFile& file, const Scenario& scenario, std::st
       application_id_(std::move(application_id)),
       builder_(builder),
       timeline_(builder.timeline()),
-      names_(stage_names(scenario)) {}
+      names_(stage_names(scenario)),
+      reducers_(scenario.stages.size()) {
+    for (const StageSpec& reader : scenario.stages) {
+        for (const NodeId parent : reader.parents) {
+            reducers_[index_of(parent)] = std::max(reducers_[index_of(parent)], reader.partitions);
+        }
+    }
+}
 
 void LogWriter::on(const Record& record, const RunStarted& event) {
     file_.print(R"({{"Event":"SparkListenerLogStart","Spark Version":"4.1.2"}})"
@@ -116,7 +117,7 @@ std::string LogWriter::stage_info(StageId id, const view::AttemptSpan* attempt) 
     const StageCreated& stage = stages_.at(id);
     const StageSpec& spec = scenario_.stages[index_of(stage.stage)];
     const std::string name = json_string(spec.name);
-    std::string text = format(
+    std::string text = fmt::format(
         R"({{"Stage ID":{},"Stage Attempt ID":{},"Stage Name":{},"Number of Tasks":{},"Parent IDs":{},)"
         R"("RDD Info":[{{"RDD ID":{},"Name":{},"Scope":{},"Parent IDs":{},"Storage Level":)"
         R"({{"Use Disk":false,"Use Memory":false,"Deserialized":false,"Replication":1}},)"
@@ -125,13 +126,13 @@ std::string LogWriter::stage_info(StageId id, const view::AttemptSpan* attempt) 
         number(id), attempt == nullptr ? 0 : attempt->number, name,
         attempt == nullptr ? stage.partitions : std::ssize(attempt->partitions),
         id_list(stage.parent_ids), number(stage.stage), name,
-        json_string(format(R"({{"id":"{}","name":{}}})", number(stage.stage), name)),
+        json_string(fmt::format(R"({{"id":"{}","name":{}}})", number(stage.stage), name)),
         id_list(spec.parents), spec.indeterminate ? "INDETERMINATE" : "DETERMINATE",
         spec.partitions);
     if (attempt != nullptr) {
-        text += format(R"(,"Submission Time":{})", timestamp(attempt->submitted));
+        text += fmt::format(R"(,"Submission Time":{})", timestamp(attempt->submitted));
         if (attempt->ended != never)
-            text += format(R"(,"Completion Time":{})", timestamp(attempt->ended));
+            text += fmt::format(R"(,"Completion Time":{})", timestamp(attempt->ended));
         if (attempt->failure != Reason::none)
             text += R"(,"Failure Reason":)" + json_string(describe(attempt->failure));
     }
@@ -160,8 +161,8 @@ void LogWriter::on(const Record& record, const JobEnded& event) {
     if (open_jobs_.erase(event.job) == 0) return;
     const std::string result = event.outcome == Outcome::succeeded
                                    ? R"("JobSucceeded")"
-                                   : format(R"("JobFailed","Exception":{{"Message":{}}})",
-                                            json_string(describe(record.event, names_)));
+                                   : fmt::format(R"("JobFailed","Exception":{{"Message":{}}})",
+                                                 json_string(describe(record.event, names_)));
     file_.print(R"({{"Event":"SparkListenerJobEnd","Job ID":{},"Completion Time":{},)"
                 R"("Job Result":{{"Result":{}}}}})"
                 "\n",
@@ -206,7 +207,7 @@ std::int32_t LogWriter::index_in_attempt(const view::TaskSpan& task) {
 std::string LogWriter::task_fields(const view::TaskSpan& task, TaskOutcome outcome) {
     const view::AttemptSpan& attempt = timeline_.attempts[task.attempt];
     const view::ExecutorSpan& executor = timeline_.executors[task.executor];
-    return format(
+    return fmt::format(
         R"("Stage ID":{},"Stage Attempt ID":{},"Task Info":{{"Task ID":{},"Index":{},"Attempt":{},)"
         R"("Partition ID":{},"Launch Time":{},"Executor ID":"{}","Host":"host{}","Locality":"{}",)"
         R"("Speculative":{},"Getting Result Time":0,"Finish Time":{},"Failed":{},"Killed":{}}})",
@@ -237,12 +238,13 @@ std::string LogWriter::fetch_failure(const TaskEnded& end) {
     const FetchFailed& fetch = fetch_failures_[end.task];
     const view::ExecutorSpan* source = timeline_.executors.find(fetch.source);
     const std::int32_t map = source == nullptr ? -1 : fetch.partition;
-    std::string text = format(
+    std::string text = fmt::format(
         R"("FetchFailed","Shuffle ID":{},"Map ID":{},"Map Index":{},"Reduce ID":{},"Message":{})",
         number(fetch.shuffle), map, map, end.partition, json_string(describe(fetch, names_)));
     if (source == nullptr) return text;
-    return text + format(R"(,"Block Manager Address":{{"Executor ID":"{}","Host":"{}","Port":{}}})",
-                         name_of(source->id), name_of(source->host), block_manager_port);
+    return text +
+           fmt::format(R"(,"Block Manager Address":{{"Executor ID":"{}","Host":"{}","Port":{}}})",
+                       name_of(source->id), name_of(source->host), block_manager_port);
 }
 
 std::string LogWriter::end_reason(const TaskEnded& end, const view::TaskSpan& task) {
@@ -258,7 +260,7 @@ std::string LogWriter::end_reason(const TaskEnded& end, const view::TaskSpan& ta
         case TaskOutcome::metadata_fetch_failed:
             return fetch_failure(end);
         case TaskOutcome::executor_lost:
-            return format(
+            return fmt::format(
                 R"("ExecutorLostFailure","Executor ID":"{}","Exit Caused By App":{},"Loss Reason":"{}")",
                 name_of(end.executor), end.caused_by_app,
                 removal_reason(timeline_.executors[task.executor].reason));
@@ -274,21 +276,25 @@ std::string LogWriter::end_reason(const TaskEnded& end, const view::TaskSpan& ta
     return R"("UnknownReason")";
 }
 
+std::int64_t LogWriter::bytes_written(const view::TaskSpan& task) const {
+    const view::AttemptSpan& attempt = timeline_.attempts[task.attempt];
+    if (task.outcome != TaskOutcome::success || !attempt.writes_shuffle) return 0;
+    const auto& bytes = scenario_.stages[index_of(attempt.stage)].output_bytes;
+    const std::size_t entry = bytes.size() == 1 ? 0 : index_of(task.partition);
+    return entry < bytes.size() ? bytes[entry] : reducers_[index_of(attempt.stage)];
+}
+
 /// Nothing for a task that never reported.
 std::string LogWriter::metrics(const view::TaskSpan& task) const {
     if (task.stopped == never) return "";
-    const StageSpec& stage = scenario_.stages[index_of(timeline_.stage_of(task))];
-    const bool wrote =
-        task.outcome == TaskOutcome::success && timeline_.attempts[task.attempt].writes_shuffle;
-    return format(
+    return fmt::format(
         R"(,"Task Metrics":{{"Executor Deserialize Time":0,"Executor Run Time":{},"Result Size":0,)"
         R"("JVM GC Time":0,"Result Serialization Time":0,"Memory Bytes Spilled":0,"Disk Bytes Spilled":0,)"
         R"("Shuffle Read Metrics":{{"Remote Blocks Fetched":0,"Local Blocks Fetched":0,)"
         R"("Remote Bytes Read":{},"Local Bytes Read":0,"Fetch Wait Time":{}}},)"
         R"("Shuffle Write Metrics":{{"Shuffle Bytes Written":{},"Shuffle Write Time":0}}}})",
         millis_between(task.started, task.stopped), task.fetched_bytes,
-        millis_between(task.fetch_began, task.fetch_ended),
-        wrote ? bytes_written(stage, task.partition) : 0);
+        millis_between(task.fetch_began, task.fetch_ended), bytes_written(task));
 }
 
 void LogWriter::on(const Record&, const TaskEnded& event) {

@@ -39,6 +39,7 @@ private:
     std::string end_reason(const TaskEnded& end, const view::TaskSpan& task);
     std::string fetch_failure(const TaskEnded& end);
 
+    [[nodiscard]] std::int64_t bytes_written(const view::TaskSpan& task) const;
     std::int32_t index_in_attempt(const view::TaskSpan& task);
     void write_stage(std::string_view event, StageId id, std::int32_t attempt);
 
@@ -48,6 +49,7 @@ private:
     const view::TimelineBuilder& builder_;
     const view::Timeline& timeline_;
     StageNames names_;
+    std::vector<std::int32_t> reducers_;  // By stage. Without a size, it writes a byte for each.
     std::map<StageId, StageCreated> stages_;
     std::map<view::Row, std::map<std::int32_t, std::int32_t>> indexes_;  // By attempt, partition.
     std::set<JobId> open_jobs_;

@@ -10,7 +10,6 @@
 namespace stagesim::view {
 namespace {
 
-using fmt::format;
 using Kind = Step::Kind;
 
 constexpr std::size_t max_listed = 4;
@@ -23,8 +22,8 @@ std::string list(const Items& items, Name name) {
     std::string text;
     std::size_t listed = 0;
     for (const auto& item : items) {
-        if (listed == max_listed) return format("{} and {} more", text, items.size() - listed);
-        text += format("{}{}", listed++ == 0 ? "" : ", ", name(item));
+        if (listed == max_listed) return fmt::format("{} and {} more", text, items.size() - listed);
+        text += fmt::format("{}{}", listed++ == 0 ? "" : ", ", name(item));
     }
     return text;
 }
@@ -120,8 +119,8 @@ void Storyteller::show_set(Step* step, Fact::Kind set) const {
         return names_[state_.facts()[member.second].subject];
     };
     step->state =
-        format("{} = {{{}}}", set == Fact::Kind::waiting ? "waitingStages" : "failedStages",
-               list(state_.stages(set), name));
+        fmt::format("{} = {{{}}}", set == Fact::Kind::waiting ? "waitingStages" : "failedStages",
+                    list(state_.stages(set), name));
 }
 
 void Storyteller::show_slots(Step* step, ShuffleId id) const {
@@ -135,8 +134,8 @@ void Storyteller::show_slots(Step* step, ShuffleId id) const {
         }
         slots += "] ";
     }
-    step->state = format("mapStatuses({}) = {}{}/{}", number(id), slots, shuffle->available,
-                         shuffle->slots.size());
+    step->state = fmt::format("mapStatuses({}) = {}{}/{}", number(id), slots, shuffle->available,
+                              shuffle->slots.size());
 }
 
 // Jobs and stages.
@@ -164,8 +163,9 @@ void Storyteller::tell_skipped(const Record& record, const JobSubmitted& job) {
     }
     if (skipped.empty()) return;
     if (Step* step = story_.add(record, Detail::stage, Kind::routine)) {
-        step->text = format("it skips {}, whose output is still registered",
-                            list(skipped, [&](NodeId stage) { return names_[index_of(stage)]; }));
+        step->text =
+            fmt::format("it skips {}, whose output is still registered",
+                        list(skipped, [&](NodeId stage) { return names_[index_of(stage)]; }));
     }
 }
 

@@ -63,7 +63,7 @@ private:
     void teach(Step& step, std::string_view lesson);
     Detail trouble_detail(const Record& record, TaskId id);
     void show_set(Step* step, Fact::Kind set) const;
-    void show_slots(Step* step, ShuffleId shuffle) const;
+    void show_slots(Step* step, ShuffleId id) const;
 
     const Scenario& scenario_;
     const TimelineBuilder& builder_;

@@ -12,8 +12,6 @@
 namespace stagesim {
 namespace {
 
-using fmt::format;
-
 /// What became of one of the scenario's stages.
 struct Fate {
     std::int32_t attempts = 0;
@@ -35,7 +33,7 @@ std::string escaped(std::string_view text) {
 /// The stage's name or, if that needs escapes, which can make two alike, its number.
 std::string node_id(const Scenario& scenario, std::size_t stage) {
     const std::string& name = scenario.stages[stage].name;
-    return escaped(name) == name ? format(R"("{}")", name) : format(R"("&{}")", stage);
+    return escaped(name) == name ? fmt::format(R"("{}")", name) : fmt::format(R"("&{}")", stage);
 }
 
 std::vector<Fate> find_fates(const Scenario& scenario, const view::Timeline& timeline) {
@@ -56,11 +54,11 @@ std::vector<Fate> find_fates(const Scenario& scenario, const view::Timeline& tim
 
 std::string node_attributes(const StageSpec& stage, const Fate& fate) {
     std::string label =
-        format("{}\\n{}, {}", escaped(stage.name), count_of(stage.partitions, "partition"),
-               fate.attempts == 0 ? "never ran" : format_duration(fate.running));
+        fmt::format("{}\\n{}, {}", escaped(stage.name), count_of(stage.partitions, "partition"),
+                    fate.attempts == 0 ? "never ran" : format_duration(fate.running));
     if (fate.attempts > 1) label += "\\n" + count_of(fate.attempts, "attempt");
     if (fate.failed_tasks > 0) label += "\\n" + count_of(fate.failed_tasks, "failed task");
-    return format(
+    return fmt::format(
         "label=\"{}\"{}{}{}", label, fate.attempts == 0 ? ", style=\"rounded,dashed\"" : "",
         fate.troubled ? ", fillcolor=\"#fde8e8\"" : "", fate.critical ? ", penwidth=2.5" : "");
 }
@@ -75,24 +73,25 @@ WrittenView write_dot(const Playback& playback, const std::filesystem::path& pat
     const Summary summary = playback.play({&builder, &state}).summary;
     const std::vector<Fate> fates = find_fates(scenario, builder.timeline());
 
-    file.write(format(R"(digraph stages {{
+    file.write(fmt::format(R"(digraph stages {{
   graph [rankdir=LR, fontname="Helvetica", label="{}: {} after {}\nA thick border marks the critical path."];
   node [shape=box, style="rounded,filled", fillcolor="#e7eefd", fontname="Helvetica"];
   edge [fontname="Helvetica", fontsize=10];
 )",
-                      escaped(view::run_name(scenario)), name_of(summary.outcome),
-                      format_duration(summary.duration)));
+                           escaped(view::run_name(scenario)), name_of(summary.outcome),
+                           format_duration(summary.duration)));
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
-        file.write(format("  {} [{}];\n", node_id(scenario, stage),
-                          node_attributes(scenario.stages[stage], fates[stage])));
+        file.write(fmt::format("  {} [{}];\n", node_id(scenario, stage),
+                               node_attributes(scenario.stages[stage], fates[stage])));
     }
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
         for (const NodeId parent : scenario.stages[stage].parents) {
             const view::ShuffleState* shuffle = state.shuffle_of(parent);
             const std::string label =
-                shuffle == nullptr ? "" : format(" [label=\"shuffle {}\"]", number(shuffle->id));
-            file.write(format("  {} -> {}{};\n", node_id(scenario, index_of(parent)),
-                              node_id(scenario, stage), label));
+                shuffle == nullptr ? ""
+                                   : fmt::format(" [label=\"shuffle {}\"]", number(shuffle->id));
+            file.write(fmt::format("  {} -> {}{};\n", node_id(scenario, index_of(parent)),
+                                   node_id(scenario, stage), label));
         }
     }
     file.write("}\n");

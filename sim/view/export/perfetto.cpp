@@ -12,8 +12,6 @@
 namespace stagesim::view {
 namespace {
 
-using fmt::format;
-
 // A message takes four trace events, and Perfetto has to hold the file in a browser's memory.
 constexpr Row max_messages = 400'000;
 constexpr std::size_t max_faults = 100'000;
@@ -41,8 +39,9 @@ public:
     void write_jobs() {
         std::vector<Track> lanes;
         for (const JobSpan& job : timeline_.jobs) {
-            slice(driver_lane(lanes, job.lane, "jobs"), "job", format("\"job {}\"", number(job.id)),
-                  job.submitted, job.ended, format(R"("outcome":"{}")", name_of(job.outcome)));
+            slice(driver_lane(lanes, job.lane, "jobs"), "job",
+                  fmt::format("\"job {}\"", number(job.id)), job.submitted, job.ended,
+                  fmt::format(R"("outcome":"{}")", name_of(job.outcome)));
         }
     }
 
@@ -51,9 +50,9 @@ public:
         for (const AttemptSpan& attempt : timeline_.attempts) {
             slice(driver_lane(lanes, attempt.lane, "stages"), "stage",
                   quoted_names_[index_of(attempt.stage)], attempt.submitted, attempt.ended,
-                  format(R"("stage_id":{},"attempt":{},"job":{},"tasks":{},"failure":"{}")",
-                         number(attempt.stage_id), attempt.number, number(attempt.job),
-                         attempt.partitions.size(), name_of(attempt.failure)));
+                  fmt::format(R"("stage_id":{},"attempt":{},"job":{},"tasks":{},"failure":"{}")",
+                              number(attempt.stage_id), attempt.number, number(attempt.job),
+                              attempt.partitions.size(), name_of(attempt.failure)));
         }
     }
 
@@ -64,10 +63,11 @@ public:
             const auto [thread, is_new] = threads.try_emplace(fact.detail);
             if (is_new)
                 thread->second =
-                    add_track(driver_process, format("map-output-dispatcher-{}", fact.detail));
+                    add_track(driver_process, fmt::format("map-output-dispatcher-{}", fact.detail));
             slice(thread->second, "tracker",
-                  format("\"shuffle {}\"", number(state.shuffles()[fact.subject].id)), fact.from.t,
-                  fact.to.t, format(R"("executor":"{}")", name_of(fact.executor)));
+                  fmt::format("\"shuffle {}\"", number(state.shuffles()[fact.subject].id)),
+                  fact.from.t, fact.to.t,
+                  fmt::format(R"("executor":"{}")", name_of(fact.executor)));
         }
     }
 
@@ -81,7 +81,7 @@ public:
                 process, name_of(executor.id), name_of(executor.host));
             const Track messages = executor_messages_.emplace_back(add_track(process, "messages"));
             for (std::int32_t lane = 0; lane < executor.lane_count(); ++lane) {
-                add_track(process, format("core {}", lane));
+                add_track(process, fmt::format("core {}", lane));
             }
             if (executor.removed == never) continue;
             instant(messages, "executor", "removed: " + describe(executor.reason), executor.removed,
@@ -96,13 +96,13 @@ public:
             slice(
                 core, "task", quoted_names_[index_of(timeline_.stage_of(task))], task.launched,
                 task.ended,
-                format(
+                fmt::format(
                     R"("task":{},"partition":{},"stage_attempt":{},"attempt":{},"outcome":"{}","speculative":{},"wasted":{})",
                     number(task.id), task.partition, timeline_.attempts[task.attempt].number,
                     task.number, name_of(task.outcome), task.speculative, task.wasted()));
             if (timeline_.fetch_wait(task) <= Duration{}) continue;
             slice(core, "fetch", "\"fetch wait\"", task.fetch_began, task.fetch_ended,
-                  format(R"("remote_bytes":{})", task.fetched_bytes));
+                  fmt::format(R"("remote_bytes":{})", task.fetched_bytes));
         }
     }
 
@@ -116,13 +116,14 @@ public:
     /// A flow joins slices, so each end of a message gets one of no length.
     void write_message(const MessageSpan& message) {
         std::string name(name_of(message.message));
-        if (message.state != TaskState::none) name += format("({})", name_of(message.state));
-        const std::string quoted = format("\"{}{}\"", name, message.dropped ? ", dropped" : "");
-        std::string arguments = format(R"("id":{})", number(message.id));
+        if (message.state != TaskState::none) name += fmt::format("({})", name_of(message.state));
+        const std::string quoted =
+            fmt::format("\"{}{}\"", name, message.dropped ? ", dropped" : "");
+        std::string arguments = fmt::format(R"("id":{})", number(message.id));
         if (message.task != TaskId::none)
-            arguments += format(R"(,"task":{})", number(message.task));
+            arguments += fmt::format(R"(,"task":{})", number(message.task));
         if (message.shuffle != ShuffleId::none)
-            arguments += format(R"(,"shuffle":{})", number(message.shuffle));
+            arguments += fmt::format(R"(,"shuffle":{})", number(message.shuffle));
         const bool arrives = !message.dropped && message.settled != never;
         const auto write_end = [&](ExecutorId party, Instant t, std::string_view phase) {
             const Track track = message_track(party);

@@ -138,7 +138,7 @@ export class StageGraph {
     return svg(
       "g",
       { "data-status": status, transform: `translate(${x} ${y})`, style: stageStyle(stage) },
-      svg("title", {}, name),
+      svg("title", {}, `${name}\n${this.#run.stageDescriptions[stage]}`.trim()),
       svg("rect", { class: "node", width, height, rx: 7 }),
       svg("rect", { class: "tab", x: 9, y: 11, width: 9, height: 9, rx: 2 }),
       svg("text", { x: 24, y: 20, class: "name" }, shorten(name, 17)),

@@ -41,6 +41,7 @@ export const FACT = {
  * @property {Step[]} steps
  * @property {(Remark & { executor: number, host: number, task: number })[]} faults
  * @property {string[]} stageNames
+ * @property {string[]} stageDescriptions
  * @property {number[][]} stageParents
  * @property {Record<"outcome" | "message" | "state" | "loss", string[]>} words
  * @property {string} stepsLeftOut

@@ -47,7 +47,13 @@ function attemptTip(run, row) {
   const { stage, number, tasks, failed } = run.attempts;
   const title = `${run.stageNames[stage[row]]}, attempt ${number[row]}`;
   const size = countOf(tasks[row], "task");
-  return [failed[row] ? `${title}: failed` : title, size, spanText(run, run.attempts, row)];
+  const description = run.stageDescriptions[stage[row]];
+  return [
+    failed[row] ? `${title}: failed` : title,
+    description,
+    size,
+    spanText(run, run.attempts, row),
+  ];
 }
 
 /**

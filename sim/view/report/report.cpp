@@ -111,7 +111,8 @@ public:
                 {"stepsLeftOut", story_.left_out},
                 {"faults", faults_json()},
                 {"stageNames", names_},
-                {"stageParents", parents_json()},
+                {"stageDescriptions", of_each_stage(&StageSpec::description)},
+                {"stageParents", of_each_stage(&StageSpec::parents)},
                 {"words",
                  {{"outcome", names_of<TaskOutcome>},
                   {"message", names_of<MessageKind>},
@@ -146,10 +147,11 @@ private:
         return faults;
     }
 
-    [[nodiscard]] Json parents_json() const {
-        Json parents = Json::array();
-        for (const StageSpec& stage : scenario_.stages) parents.push_back(stage.parents);
-        return parents;
+    template <class Member>
+    [[nodiscard]] Json of_each_stage(Member StageSpec::*member) const {
+        Json values = Json::array();
+        for (const StageSpec& stage : scenario_.stages) values.push_back(stage.*member);
+        return values;
     }
 
     [[nodiscard]] std::vector<CountedFact> facts(bool aggregated) const {
