@@ -15,6 +15,11 @@ constexpr std::int64_t max_uncounted_attempts = 1000;
 /// How long after the last job the messages in flight, such as kills, may still arrive.
 constexpr Duration shutdown_grace = std::chrono::seconds(1);
 
+struct LastEvent {
+    std::int64_t count = 0;
+    Instant time;
+};
+
 Hang at_limit(std::string_view limit) {
     return {fmt::format("the run was still busy at its limit of {}, and was stopped", limit)};
 }
@@ -22,11 +27,19 @@ Hang at_limit(std::string_view limit) {
 /// Steps until the last job has ended, or says why that will not happen.
 std::optional<Hang> run_jobs(Cluster& cluster) {
     const std::int64_t max_attempts = cluster.settings.task_max_failures + max_uncounted_attempts;
+    LastEvent last_event;
     for (std::int64_t steps = 0;; ++steps) {
         cluster.faults.after_step();
         if (cluster.jobs.all_done()) return std::nullopt;
         cluster.ticks.after_step();
-        if (!cluster.clock.has_work()) return diagnose_hang(cluster);
+        if (cluster.events.count() != last_event.count) {
+            last_event = {cluster.events.count(), cluster.now()};
+        }
+        if (!cluster.clock.has_work()) {
+            // The ticks since then have only confirmed it.
+            cluster.events.set_now(last_event.time);
+            return diagnose_hang(cluster);
+        }
         if (steps == cluster.model.max_steps) return at_limit(count_of(steps, "step"));
         if (cluster.executors.started() > max_executors_started) {
             return at_limit(count_of(max_executors_started, "executor"));

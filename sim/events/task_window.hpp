@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "kernel/prefetch.hpp"
 #include "stagesim/ids.hpp"
 
 namespace stagesim {
@@ -26,6 +27,8 @@ public:
     [[nodiscard]] const Value* find(TaskId task) const {
         return holds(task) ? &slot(index_of(task)) : nullptr;
     }
+
+    void prefetch(TaskId task) const { stagesim::prefetch(ring_.data() + (index_of(task) & mask_)); }
 
     void end(Value& value) {
         value.ended = true;

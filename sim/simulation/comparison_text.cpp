@@ -8,7 +8,6 @@
 namespace stagesim {
 namespace {
 
-using fmt::format;
 constexpr auto right = TextTable::Align::right;
 
 /// A stage's list of partitions can take megabytes.
@@ -21,8 +20,8 @@ std::string shortened(const std::string& json) {
 std::string place_of(const Difference& difference) {
     const TracedEvent& event = difference.left ? *difference.left : *difference.right;
     const std::string fields =
-        difference.fields.empty() ? "" : format(", in {}", fmt::join(difference.fields, ", "));
-    return format("event {} (line {}){}", number(event.record.id), event.line, fields);
+        difference.fields.empty() ? "" : fmt::format(", in {}", fmt::join(difference.fields, ", "));
+    return fmt::format("event {} (line {}){}", number(event.record.id), event.line, fields);
 }
 
 /// The events around the difference in words, then the two that differ as they are written.
@@ -38,7 +37,7 @@ std::string context_of(const Difference& difference, Palette palette) {
         if (!event) return table.add_row({mark, "", "", "(no more events)"}, tone);
         add_row(mark, *event, tone);
         lines +=
-            format("  {}\n", palette.paint(tone, format("{}  {}", mark, shortened(event->json))));
+            fmt::format("  {}\n", palette.paint(tone, fmt::format("{}  {}", mark, shortened(event->json))));
     };
     for (const TracedEvent& event : difference.before) add_row("", event, Tone::faint);
     add_side("-", difference.left, Tone::bad);
@@ -49,18 +48,18 @@ std::string context_of(const Difference& difference, Palette palette) {
 std::string hints_for(const Verification& verification) {
     std::string text;
     if (verification.seed != verification.recorded_seed) {
-        text += format("  It was recorded with seed {0} and rerun with {1}; --seed {0} keeps it.\n",
+        text += fmt::format("  It was recorded with seed {0} and rerun with {1}; --seed {0} keeps it.\n",
                        verification.recorded_seed, verification.seed);
     }
     if (verification.written_by != version()) {
-        text += format("  It was recorded by stagesim {}, and this is {}.\n",
+        text += fmt::format("  It was recorded by stagesim {}, and this is {}.\n",
                        printable(verification.written_by), version());
     }
     return text;
 }
 
 std::string change(const std::string& from, const std::string& to) {
-    return from == to ? from : format("{} -> {}", from, to);
+    return from == to ? from : fmt::format("{} -> {}", from, to);
 }
 
 std::string change(std::int64_t from, std::int64_t to) {
@@ -83,7 +82,7 @@ std::string stage_table(const std::vector<StageChange>& stages, Palette palette)
              change(ended(stage.left), ended(stage.right))});
     }
     if (stages.size() <= most_rows) return table.render(palette);
-    return format("{}({} more; --json has them all)\n", table.render(palette),
+    return fmt::format("{}({} more; --json has them all)\n", table.render(palette),
                   stages.size() - most_rows);
 }
 
@@ -103,7 +102,7 @@ std::string run_table(const Summary& from, const Summary& to) {
 
 std::string to_text(const Verification& verification, Palette palette) {
     const auto headline = [&](Tone tone, std::string_view verdict, std::string_view detail) {
-        return format("{} {}: {}\n", palette.paint(tone, format("{:<7}", verdict)),
+        return fmt::format("{} {}: {}\n", palette.paint(tone, fmt::format("{:<7}", verdict)),
                       printable(verification.trace.string()), detail);
     };
     const std::optional<Difference>& difference = verification.difference;
@@ -123,17 +122,17 @@ std::string to_text(const Verification& verification, Palette palette) {
 
 std::string to_text(const TraceDiff& diff, Palette palette) {
     if (!diff.difference)
-        return format("The traces agree on {}.\n", count_of(diff.events, "event"));
+        return fmt::format("The traces agree on {}.\n", count_of(diff.events, "event"));
     std::string text =
-        format("{}\n{}\n\nThe traces first differ at {}:\n{}\n",
+        fmt::format("{}\n{}\n\nThe traces first differ at {}:\n{}\n",
                palette.paint(Tone::bad, "--- " + printable(diff.left.trace.string())),
                palette.paint(Tone::good, "+++ " + printable(diff.right.trace.string())),
                place_of(*diff.difference), context_of(*diff.difference, palette));
     for (const DiffSide* side : {&diff.left, &diff.right}) {
         if (side->inconsistency.empty()) continue;
-        return format("{}The stages cannot be compared: {}\n", text, side->inconsistency);
+        return fmt::format("{}The stages cannot be compared: {}\n", text, side->inconsistency);
     }
-    return format("{}{}\n{}", text, stage_table(diff.stages, palette),
+    return fmt::format("{}{}\n{}", text, stage_table(diff.stages, palette),
                   run_table(diff.left.summary, diff.right.summary));
 }
 

@@ -7,8 +7,6 @@
 namespace stagesim {
 namespace {
 
-using fmt::format;
-
 constexpr std::size_t longest_list = 8;
 
 /// Words for a value of an enumeration, given in the order of its values.
@@ -38,7 +36,7 @@ std::string_view clause_for(FetchError error) {
 }
 
 std::string in_pool(const std::string& pool) {
-    return pool.empty() ? "" : format(" in pool {}", pool);
+    return pool.empty() ? "" : fmt::format(" in pool {}", pool);
 }
 
 class Narrator {
@@ -49,74 +47,74 @@ public:
 
     std::string operator()(const RunStarted& run) const {
         if (run.cluster == ClusterPolicy::recorded) {
-            return format("the run starts on a recorded cluster of {}",
+            return fmt::format("the run starts on a recorded cluster of {}",
                           count_of(run.executors, "executor"));
         }
-        return format("the run starts with {} of {}{}", count_of(run.executors, "executor"),
+        return fmt::format("the run starts with {} of {}{}", count_of(run.executors, "executor"),
                       count_of(run.cores, "core"),
                       run.cluster == ClusterPolicy::dynamic ? ", under dynamic allocation" : "");
     }
     std::string operator()(const RunEnded& run) const {
         if (run.outcome == Outcome::hung) return "the run hangs: " + run.reason;
-        return format("the run has {}", name_of(run.outcome));
+        return fmt::format("the run has {}", name_of(run.outcome));
     }
     std::string operator()(const JobSubmitted& job) const {
-        return format("{}job {} is submitted{} for {} of {}", job.map_stage ? "map-stage " : "",
+        return fmt::format("{}job {} is submitted{} for {} of {}", job.map_stage ? "map-stage " : "",
                       number(job.job), in_pool(job.pool), count_of(job.partitions, "partition"),
                       name(job.stage));
     }
     std::string operator()(const JobEnded& job) const {
-        if (job.outcome == Outcome::succeeded) return format("job {} succeeds", number(job.job));
-        return format("job {} fails: {}", number(job.job), describe(job.reason));
+        if (job.outcome == Outcome::succeeded) return fmt::format("job {} succeeds", number(job.job));
+        return fmt::format("job {} fails: {}", number(job.job), describe(job.reason));
     }
     std::string operator()(const JobSkipped& job) const {
-        return format("the job for {} will never run, after an earlier failure", name(job.stage));
+        return fmt::format("the job for {} will never run, after an earlier failure", name(job.stage));
     }
 
     // Stages.
 
     std::string operator()(const StageCreated& stage) const {
-        return format("{} becomes {} stage {}, with {}{}", name(stage.stage),
+        return fmt::format("{} becomes {} stage {}, with {}{}", name(stage.stage),
                       stage.shuffle == ShuffleId::none ? "result" : "map", number(stage.stage_id),
                       count_of(stage.partitions, "partition"),
                       stage.parents.empty() ? "" : ", reading " + names(stage.parents));
     }
     std::string operator()(const StageWaiting& stage) const {
-        return format("{} waits for {}", name(stage.stage), names(stage.missing_parents));
+        return fmt::format("{} waits for {}", name(stage.stage), names(stage.missing_parents));
     }
     std::string operator()(const StageWoken& stage) const {
-        return format("{} leaves waitingStages, as a parent is done", name(stage.stage));
+        return fmt::format("{} leaves waitingStages, as a parent is done", name(stage.stage));
     }
     std::string operator()(const StageSubmitted& stage) const {
         const std::string who = attempt(stage.stage, stage.attempt);
         if (stage.partitions.empty()) return who + " is submitted with nothing left to run";
-        return format("{} is submitted with {}", who, partitions(stage.partitions));
+        return fmt::format("{} is submitted with {}", who, partitions(stage.partitions));
     }
     std::string operator()(const StageCompleted& stage) const {
         const std::string who = attempt(stage.stage, stage.attempt);
         if (stage.missing <= 0) return who + " is done";
-        return format("{} ends with {} missing", who, count_of(stage.missing, "output"));
+        return fmt::format("{} ends with {} missing", who, count_of(stage.missing, "output"));
     }
     std::string operator()(const StageFailed& stage) const {
-        return format("{} {}: {}", attempt(stage.stage, stage.attempt),
+        return fmt::format("{} {}: {}", attempt(stage.stage, stage.attempt),
                       stage.reason == Reason::job_finished ? "is stopped" : "fails",
                       describe(stage.reason));
     }
     std::string operator()(const ResubmitQueued& stage) const {
-        return format("{} enters failedStages, to be submitted again", name(stage.stage));
+        return fmt::format("{} enters failedStages, to be submitted again", name(stage.stage));
     }
     std::string operator()(const ResubmitStarted& resubmit) const {
         if (resubmit.stages.empty()) return "the resubmit timer finds failedStages empty";
-        return format("the resubmit timer takes {} out of failedStages", names(resubmit.stages));
+        return fmt::format("the resubmit timer takes {} out of failedStages", names(resubmit.stages));
     }
     std::string operator()(const StageRemoved& stage) const {
-        return format("{} is dropped, as no job needs it any more", name(stage.stage));
+        return fmt::format("{} is dropped, as no job needs it any more", name(stage.stage));
     }
     std::string operator()(const OffersRequested&) const {
         return "the scheduler asks for offers of free cores";
     }
     std::string operator()(const TimerSet& timer) const {
-        return format("a timer is set to {} in {}",
+        return fmt::format("a timer is set to {} in {}",
                       words_for(timer.kind, "resubmit the failed stages",
                                 "abort a stage whose task has nowhere to run"),
                       format_duration(timer.delay));
@@ -125,65 +123,65 @@ public:
     // Tasks.
 
     std::string operator()(const TaskLaunched& launch) const {
-        std::string text = format("{} is launched on {}", task(launch), party(launch.executor));
+        std::string text = fmt::format("{} is launched on {}", task(launch), party(launch.executor));
         if (launch.speculative) {
             text += " as a speculative copy";
         } else if (launch.attempt > 0) {
-            text += format(" as retry {}", launch.attempt);
+            text += fmt::format(" as retry {}", launch.attempt);
         }
         if (launch.locality == Locality::process_local) return text;
-        return format("{}, at locality {}", text, name_of(launch.locality));
+        return fmt::format("{}, at locality {}", text, name_of(launch.locality));
     }
     std::string operator()(const TaskReported& report) const {
-        return format("{} reports {} for {}, which frees its core", party(report.executor),
+        return fmt::format("{} reports {} for {}, which frees its core", party(report.executor),
                       name_of(report.outcome), task(report));
     }
     std::string operator()(const TaskEnded& end) const {
-        return format("{} on {} {}", task(end), party(end.executor), verb_for(end.outcome));
+        return fmt::format("{} on {} {}", task(end), party(end.executor), verb_for(end.outcome));
     }
     std::string operator()(const TaskSpeculatable& slow) const {
-        return format("partition {} of {} is slow enough to be given a speculative copy",
+        return fmt::format("partition {} of {} is slow enough to be given a speculative copy",
                       slow.partition, name(slow.stage));
     }
     std::string operator()(const TaskKillRequested& kill) const {
-        return format("task {} on {} is told to die: {}", number(kill.task), party(kill.executor),
+        return fmt::format("task {} on {} is told to die: {}", number(kill.task), party(kill.executor),
                       describe(kill.reason));
     }
 
     // Map outputs.
 
     std::string operator()(const ShuffleRegistered& shuffle) const {
-        return format("shuffle {} is registered for {}, with {}", number(shuffle.shuffle),
+        return fmt::format("shuffle {} is registered for {}, with {}", number(shuffle.shuffle),
                       name(shuffle.stage), count_of(shuffle.partitions, "empty slot"));
     }
     std::string operator()(const MapOutputRegistered& added) const {
-        return format("{} is registered on {}; {} available", output(added), party(added.executor),
+        return fmt::format("{} is registered on {}; {} available", output(added), party(added.executor),
                       added.available);
     }
     std::string operator()(const MapOutputIgnored& ignored) const {
-        return format("{} from {} is ignored, as its task is out of date", output(ignored),
+        return fmt::format("{} from {} is ignored, as its task is out of date", output(ignored),
                       party(ignored.executor));
     }
     std::string operator()(const MapOutputMigrated& moved) const {
-        return format("{} has migrated to {}; {} available", output(moved), party(moved.executor),
+        return fmt::format("{} has migrated to {}; {} available", output(moved), party(moved.executor),
                       moved.available);
     }
     std::string operator()(const MapOutputsRemoved& removed) const {
-        return format("the tracker forgets the output of {} of {}; {} available",
+        return fmt::format("the tracker forgets the output of {} of {}; {} available",
                       partitions(removed.partitions), name(removed.stage), removed.available);
     }
     std::string operator()(const EpochRaised& raised) const {
-        return format("the tracker's epoch rises to {}", raised.epoch);
+        return fmt::format("the tracker's epoch rises to {}", raised.epoch);
     }
 
     // Exclusion.
 
     std::string operator()(const ExecutorExcludedForStage& excluded) const {
-        return format("{} is excluded for {}", party(excluded.executor),
+        return fmt::format("{} is excluded for {}", party(excluded.executor),
                       attempt(excluded.stage, excluded.stage_attempt));
     }
     std::string operator()(const HostExcludedForStage& excluded) const {
-        return format("{} is excluded for {}", name_of(excluded.host),
+        return fmt::format("{} is excluded for {}", name_of(excluded.host),
                       attempt(excluded.stage, excluded.stage_attempt));
     }
     std::string operator()(const ExecutorExcluded& excluded) const {
@@ -207,103 +205,103 @@ public:
     // Executors and hosts.
 
     std::string operator()(const ExecutorAdded& added) const {
-        return format("{} joins on {} with {}", party(added.executor), name_of(added.host),
+        return fmt::format("{} joins on {} with {}", party(added.executor), name_of(added.host),
                       count_of(added.cores, "core"));
     }
     std::string operator()(const ExecutorExited& exited) const {
-        return format("{} exits: {}", party(exited.executor), describe(exited.reason));
+        return fmt::format("{} exits: {}", party(exited.executor), describe(exited.reason));
     }
     std::string operator()(const ExecutorRemoved& removed) const {
-        return format("the driver removes {}: {}", party(removed.executor),
+        return fmt::format("the driver removes {}: {}", party(removed.executor),
                       describe(removed.reason));
     }
     std::string operator()(const ExecutorDecommissioning& notice) const {
-        return format("{} is being decommissioned{}, and gets no more tasks",
+        return fmt::format("{} is being decommissioned{}, and gets no more tasks",
                       party(notice.executor),
                       notice.whole_host ? " with all of " + name_of(notice.host) : "");
     }
     std::string operator()(const HostRemoved& removed) const {
-        return format("the cluster manager reports {} lost", name_of(removed.host));
+        return fmt::format("the cluster manager reports {} lost", name_of(removed.host));
     }
     std::string operator()(const AllocationChanged& allocation) const {
         return "dynamic allocation now wants " + count_of(allocation.target, "executor");
     }
     std::string operator()(const MigrationStarted& migration) const {
-        return format("{} starts to migrate {}", party(migration.executor),
+        return fmt::format("{} starts to migrate {}", party(migration.executor),
                       count_of(migration.outputs, "map output"));
     }
 
     // Faults.
 
     std::string operator()(const FaultInjected& fault) const {
-        const std::string label = fault.name.empty() ? "" : format(" \"{}\"", fault.name);
-        return format("the {} fault{} {}", name_of(fault.kind), label, effect(fault));
+        const std::string label = fault.name.empty() ? "" : fmt::format(" \"{}\"", fault.name);
+        return fmt::format("the {} fault{} {}", name_of(fault.kind), label, effect(fault));
     }
     std::string operator()(const FaultEnded& fault) const {
-        return format("the {} fault is over for {}", name_of(fault.kind), victim(fault));
+        return fmt::format("the {} fault is over for {}", name_of(fault.kind), victim(fault));
     }
 
     // Messages.
 
     std::string operator()(const MessageSent& sent) const {
-        return format("{} sends {} to {}", party(sent.from), message(sent), party(sent.to));
+        return fmt::format("{} sends {} to {}", party(sent.from), message(sent), party(sent.to));
     }
     std::string operator()(const MessageDelivered& delivered) const {
-        return format("{} receives {} from {}", party(delivered.to), message(delivered),
+        return fmt::format("{} receives {} from {}", party(delivered.to), message(delivered),
                       party(delivered.from));
     }
     std::string operator()(const MessageDropped& dropped) const {
-        return format("{} from {} to {} is {}", message(dropped), party(dropped.from),
+        return fmt::format("{} from {} to {} is {}", message(dropped), party(dropped.from),
                       party(dropped.to),
                       words_for(dropped.reason, "dropped", "lost, as the connection is closed"));
     }
     std::string operator()(const AskTimedOut& ask) const {
-        return format("{} gives up waiting for an answer to {}", party(ask.executor),
+        return fmt::format("{} gives up waiting for an answer to {}", party(ask.executor),
                       name_of(ask.message));
     }
 
     // The map output tracker.
 
     std::string operator()(const TrackerRequestQueued& queued) const {
-        return format("{} joins mapOutputRequests, which now holds {}", request(queued),
+        return fmt::format("{} joins mapOutputRequests, which now holds {}", request(queued),
                       queued.queue_length);
     }
     std::string operator()(const TrackerRequestTaken& taken) const {
-        return format("dispatcher {} takes {}; {} left in the queue", taken.thread, request(taken),
+        return fmt::format("dispatcher {} takes {}; {} left in the queue", taken.thread, request(taken),
                       taken.queue_length);
     }
     std::string operator()(const TrackerRequestServed& served) const {
-        return format("dispatcher {} answers {} with {}", served.thread, request(served),
+        return fmt::format("dispatcher {} answers {} with {}", served.thread, request(served),
                       count_of(served.available, "location"));
     }
     std::string operator()(const TrackerCacheMissed& miss) const {
-        return format("{} has no map statuses for shuffle {} in its cache", party(miss.executor),
+        return fmt::format("{} has no map statuses for shuffle {} in its cache", party(miss.executor),
                       number(miss.shuffle));
     }
     std::string operator()(const TrackerCacheFilled& fill) const {
-        return format("{} caches the map statuses of shuffle {}", party(fill.executor),
+        return fmt::format("{} caches the map statuses of shuffle {}", party(fill.executor),
                       number(fill.shuffle));
     }
     std::string operator()(const TrackerCacheCleared& clear) const {
-        return format("{} clears its map statuses, as {}", party(clear.executor),
+        return fmt::format("{} clears its map statuses, as {}", party(clear.executor),
                       clear.shuffle == ShuffleId::none
-                          ? format("the epoch is now {}", clear.epoch)
-                          : format("shuffle {} has a gap", number(clear.shuffle)));
+                          ? fmt::format("the epoch is now {}", clear.epoch)
+                          : fmt::format("shuffle {} has a gap", number(clear.shuffle)));
     }
 
     // Fetches.
 
     std::string operator()(const FetchStarted& fetch) const {
-        return format("{} starts to fetch its input, {} from other hosts", fetcher(fetch),
+        return fmt::format("{} starts to fetch its input, {} from other hosts", fetcher(fetch),
                       count_of(fetch.bytes, "byte"));
     }
     std::string operator()(const FetchRetried& fetch) const {
-        return format("{} will retry its fetch from {}: {}", fetcher(fetch), party(fetch.source),
+        return fmt::format("{} will retry its fetch from {}: {}", fetcher(fetch), party(fetch.source),
                       clause_for(fetch.error));
     }
     std::string operator()(const FetchFailed& fetch) const {
-        return format("{} cannot fetch {} of shuffle {}{}: {}", fetcher(fetch),
-                      fetch.partition < 0 ? "an output" : format("output {}", fetch.partition),
+        return fmt::format("{} cannot fetch {} of shuffle {}{}: {}", fetcher(fetch),
+                      fetch.partition < 0 ? "an output" : fmt::format("output {}", fetch.partition),
                       number(fetch.shuffle),
                       fetch.source == ExecutorId::none ? "" : " from " + party(fetch.source),
                       clause_for(fetch.error));
@@ -320,7 +318,7 @@ private:
     [[nodiscard]] std::string names(const std::vector<NodeId>& stages) const {
         std::string text;
         for (std::size_t i = 0; i < stages.size(); ++i) {
-            if (i == longest_list) return format("{} and {} more", text, stages.size() - i);
+            if (i == longest_list) return fmt::format("{} and {} more", text, stages.size() - i);
             if (i > 0) text += i + 1 == stages.size() ? " and " : ", ";
             text += name(stages[i]);
         }
@@ -328,34 +326,34 @@ private:
     }
 
     [[nodiscard]] std::string attempt(NodeId stage, std::int32_t attempt) const {
-        return attempt == 0 ? name(stage) : format("{} (attempt {})", name(stage), attempt);
+        return attempt == 0 ? name(stage) : fmt::format("{} (attempt {})", name(stage), attempt);
     }
 
     static std::string partitions(const std::vector<std::int32_t>& list) {
-        return format("partition{} {}", list.size() == 1 ? "" : "s", describe_partitions(list));
+        return fmt::format("partition{} {}", list.size() == 1 ? "" : "s", describe_partitions(list));
     }
 
     template <class Type>
     [[nodiscard]] std::string task(const Type& event) const {
-        if (event.stage == NodeId::none) return format("task {}", number(event.task));
-        return format("task {} ({}, partition {})", number(event.task), name(event.stage),
+        if (event.stage == NodeId::none) return fmt::format("task {}", number(event.task));
+        return fmt::format("task {} ({}, partition {})", number(event.task), name(event.stage),
                       event.partition);
     }
 
     template <class Type>
     [[nodiscard]] std::string output(const Type& event) const {
         if (event.partition < 0) return "an output of " + name(event.stage);
-        return format("output {} of {}", event.partition, name(event.stage));
+        return fmt::format("output {} of {}", event.partition, name(event.stage));
     }
 
     template <class Type>
     static std::string request(const Type& event) {
-        return format("{}'s request for shuffle {}", party(event.executor), number(event.shuffle));
+        return fmt::format("{}'s request for shuffle {}", party(event.executor), number(event.shuffle));
     }
 
     template <class Type>
     static std::string fetcher(const Type& event) {
-        return format("task {} on {}", number(event.task), party(event.executor));
+        return fmt::format("task {} on {}", number(event.task), party(event.executor));
     }
 
     template <class Type>
@@ -366,10 +364,10 @@ private:
 
     [[nodiscard]] std::string message(const Message& sent) const {
         std::string text(name_of(sent.message));
-        if (sent.state != TaskState::none) text += format("({})", name_of(sent.state));
-        if (sent.task != TaskId::none) return format("{} for {}", text, task(sent));
+        if (sent.state != TaskState::none) text += fmt::format("({})", name_of(sent.state));
+        if (sent.task != TaskId::none) return fmt::format("{} for {}", text, task(sent));
         if (sent.shuffle == ShuffleId::none) return text;
-        return format("{} for shuffle {}", text, number(sent.shuffle));
+        return fmt::format("{} for shuffle {}", text, number(sent.shuffle));
     }
 
     [[nodiscard]] std::string effect(const FaultInjected& fault) const {
@@ -386,7 +384,7 @@ private:
             case FaultKind::slow_executor:
                 return "slows " + victim(fault);
             case FaultKind::lose_map_output:
-                return format("deletes {} on {}", output(fault), victim(fault));
+                return fmt::format("deletes {} on {}", output(fault), victim(fault));
             case FaultKind::decommission:
                 return "gives notice to " + victim(fault);
             case FaultKind::delay_message:
@@ -398,7 +396,7 @@ private:
             case FaultKind::reset_connection:
                 return "resets the connections of " + victim(fault);
             case FaultKind::cancel_job:
-                return format("cancels job {}", number(fault.job));
+                return fmt::format("cancels job {}", number(fault.job));
             case FaultKind::none:
                 break;
         }
@@ -440,11 +438,11 @@ std::string describe_partitions(const std::vector<std::int32_t>& partitions) {
     std::string text;
     for (std::size_t first = 0, ranges = 0; first < partitions.size(); ++ranges) {
         if (ranges == longest_list)
-            return format("{} and {} more", text, partitions.size() - first);
+            return fmt::format("{} and {} more", text, partitions.size() - first);
         std::size_t last = first;
         while (last + 1 < partitions.size() && partitions[last + 1] - 1 == partitions[last]) ++last;
-        text += format("{}{}", first == 0 ? "" : ", ", partitions[first]);
-        if (last > first) text += format("-{}", partitions[last]);
+        text += fmt::format("{}{}", first == 0 ? "" : ", ", partitions[first]);
+        if (last > first) text += fmt::format("-{}", partitions[last]);
         first = last + 1;
     }
     return text;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/prefetch.hpp"
+
 namespace stagesim {
 namespace {
 
@@ -34,6 +36,7 @@ void Summarizer::observe(const Record& record) {
         case event_type<TaskEnded>:
             return on(record, std::get<TaskEnded>(record.event));
         default:
+            count_held_success();
             if (CauseLog::notable_types()[record.event.index()]) causes_.keep(record);
             dispatch(*this, record);
     }
@@ -168,10 +171,31 @@ void Summarizer::on(const Record& record, const TaskLaunched& launched) {
     ++summary_.launches_by_locality.at(index_of(launched.locality));
 }
 
+// A success is counted one event late, by when the two places that it touches are in the cache.
 void Summarizer::on(const Record& record, const TaskEnded& ended) {
+    count_held_success();
+    if (ended.outcome == TaskOutcome::success) [[likely]] {
+        held_success_ = {record.t, ended};
+        launches_.prefetch(ended.task);
+        const std::vector<Duration>& costs = std::as_const(output_costs_)[ended.stage];
+        if (index_of(ended.partition) < costs.size()) prefetch(&costs[ended.partition]);
+        return;
+    }
+    if (ended.outcome != TaskOutcome::killed && ended.outcome != TaskOutcome::resubmitted) {
+        causes_.keep(record);
+    }
+    count_end(record.t, ended);
+}
+
+void Summarizer::count_held_success() {
+    if (held_success_) count_end(held_success_->first, held_success_->second);
+    held_success_.reset();
+}
+
+void Summarizer::count_end(Instant t, const TaskEnded& ended) {
     Launch* launch = launches_.find(ended.task);
     if (launch == nullptr) return;  // It is `resubmitted`, after its first end.
-    const Duration took = record.t - launch->at;
+    const Duration took = t - launch->at;
     const std::size_t attempt = attempt_index(ended.stage_id, ended.stage_attempt);
     TaskCounts& tasks = summary_.stage_attempts[attempt].tasks;
     if (ended.outcome == TaskOutcome::success) {
@@ -184,7 +208,6 @@ void Summarizer::on(const Record& record, const TaskEnded& ended) {
     } else {
         ++tasks.failed;
         add_task_time(took, took);
-        causes_.keep(record);
         if (ended.outcome == TaskOutcome::fetch_failed ||
             ended.outcome == TaskOutcome::metadata_fetch_failed) {
             ++summary_.fetch_failures;

@@ -68,6 +68,8 @@ private:
     };
 
     [[nodiscard]] std::size_t attempt_index(StageId stage, std::int32_t attempt) const;
+    void count_held_success();
+    void count_end(Instant t, const TaskEnded& ended);
     void count_success(std::size_t attempt, std::int32_t partition, Duration took);
     void add_task_time(Duration took, Duration wasted);
     void total_up();
@@ -77,6 +79,7 @@ private:
     CauseLog causes_;
     ExecutorUsage usage_;
     TaskWindow<Launch> launches_;
+    std::optional<std::pair<Instant, TaskEnded>> held_success_;
     ById<StageId, std::size_t> latest_;  // One past its position in `attempts_`; 0 if it never ran.
     std::vector<AttemptBook> attempts_;
     ById<NodeId, std::vector<Duration>> output_costs_;  // What each map output took to write.

@@ -9,7 +9,6 @@
 namespace stagesim {
 namespace {
 
-using fmt::format;
 constexpr auto right = TextTable::Align::right;
 
 constexpr std::size_t most_rows = 30;
@@ -36,7 +35,7 @@ std::vector<const Row*> choose_rows(const std::vector<Row>& rows, HasTrouble has
 
 std::string rows_left_out(std::size_t rows, std::string_view noun) {
     if (rows <= most_rows) return "";
-    return format("(the {} most troubled or longest of {}; --json has them all)\n", most_rows,
+    return fmt::format("(the {} most troubled or longest of {}; --json has them all)\n", most_rows,
                   count_of(static_cast<std::int64_t>(rows), noun));
 }
 
@@ -48,21 +47,21 @@ std::string unless_zero(std::int64_t count) {
 std::string three_digits(double value) {
     int decimals = 0;
     for (double scaled = value; scaled > 0 && scaled < 100; scaled *= 10) ++decimals;
-    return format("{:.{}f}", value, decimals);
+    return fmt::format("{:.{}f}", value, decimals);
 }
 
 /// A list whose items are left out when their count is zero.
 class Tally {
 public:
     Tally& add(std::int64_t count, std::string_view words) {
-        if (count != 0) items_.push_back(format("{} {}", count, words));
+        if (count != 0) items_.push_back(fmt::format("{} {}", count, words));
         return *this;
     }
     Tally& add(std::int64_t count, std::string_view noun, std::string_view words) {
-        if (count != 0) items_.push_back(format("{} {}", count_of(count, noun), words));
+        if (count != 0) items_.push_back(fmt::format("{} {}", count_of(count, noun), words));
         return *this;
     }
-    [[nodiscard]] std::string text() const { return format("{}", fmt::join(items_, ", ")); }
+    [[nodiscard]] std::string text() const { return fmt::format("{}", fmt::join(items_, ", ")); }
 
 private:
     std::vector<std::string> items_;
@@ -72,8 +71,8 @@ template <class Item, class Name>
 std::string first_few(const std::vector<Item>& items, Name name) {
     std::string text;
     for (std::size_t i = 0; i < items.size(); ++i) {
-        if (i == most_names) return format("{} and {} more", text, items.size() - i);
-        text += format("{}{}", i == 0 ? "" : ", ", name(items[i]));
+        if (i == most_names) return fmt::format("{} and {} more", text, items.size() - i);
+        text += fmt::format("{}{}", i == 0 ? "" : ", ", name(items[i]));
     }
     return text;
 }
@@ -105,15 +104,15 @@ public:
 private:
     [[nodiscard]] std::string headline() const {
         const bool succeeded = summary_.outcome == Outcome::succeeded;
-        return format("{}{} {} {}\n",
+        return fmt::format("{}{} {} {}\n",
                       scenario_.name.empty() ? "" : printable(scenario_.name) + ": ",
                       palette_.paint(succeeded ? Tone::good : Tone::bad, name_of(summary_.outcome)),
                       succeeded ? "in" : "after", format_duration(summary_.duration));
     }
 
     static std::string ending(const StageAttemptSummary& attempt) {
-        if (attempt.failure != Reason::none) return format("failed: {}", name_of(attempt.failure));
-        if (attempt.missing > 0) return format("{} missing", count_of(attempt.missing, "output"));
+        if (attempt.failure != Reason::none) return fmt::format("failed: {}", name_of(attempt.failure));
+        if (attempt.missing > 0) return fmt::format("{} missing", count_of(attempt.missing, "output"));
         return std::string(outcome_of(attempt));
     }
 
@@ -166,7 +165,7 @@ private:
         for (const JobSummary* job : choose_rows(summary_.jobs, troubled)) {
             const bool ran = job->job != JobId::none;
             std::string outcome(outcome_of(*job));
-            if (job->reason != Reason::none) outcome += format(": {}", name_of(job->reason));
+            if (job->reason != Reason::none) outcome += fmt::format(": {}", name_of(job->reason));
             table.add_row({ran ? std::to_string(number(job->job)) : "-", job_name(*job),
                            stages_[index_of(job->stage)], job->pool,
                            ran ? format_instant(job->submitted) : "",
@@ -181,9 +180,9 @@ private:
         const ExecutorCounts& executors = summary_.executors;
         const std::string count = count_of(executors.initial, "executor");
         if (summary_.cluster == ClusterPolicy::recorded) {
-            return format("as recorded, {} in all and at most {} at once", count, executors.peak);
+            return fmt::format("as recorded, {} in all and at most {} at once", count, executors.peak);
         }
-        return format("{}, {} of {}{}{}", name_of(summary_.cluster), count,
+        return fmt::format("{}, {} of {}{}{}", name_of(summary_.cluster), count,
                       count_of(executors.cores, "core"),
                       summary_.cluster == ClusterPolicy::dynamic ? " at the start" : "",
                       scenario_.cluster.recorded.empty() ? "" : ", in place of the recorded one");
@@ -192,7 +191,7 @@ private:
     [[nodiscard]] std::string allocation() const {
         if (summary_.cluster != ClusterPolicy::dynamic) return "";
         const ExecutorCounts& executors = summary_.executors;
-        return format("{} added, {} released, at most {} at once",
+        return fmt::format("{} added, {} released, at most {} at once",
                       count_of(executors.added - executors.initial, "executor"), executors.released,
                       executors.peak);
     }
@@ -200,7 +199,7 @@ private:
     [[nodiscard]] std::string warm_up() const {
         const double scale = warm_up_scale(scenario_);
         if (scale == 1) return "";
-        return format("{:.2f} times as long as recorded, for the slots on a host", scale);
+        return fmt::format("{:.2f} times as long as recorded, for the slots on a host", scale);
     }
 
     [[nodiscard]] std::string locality() const {
@@ -215,7 +214,7 @@ private:
 
     [[nodiscard]] std::string speculation() const {
         if (summary_.tasks.speculative == 0) return "";
-        return format("{} launched, of which {} succeeded",
+        return fmt::format("{} launched, of which {} succeeded",
                       count_of(summary_.tasks.speculative, "task"), summary_.speculative_wins);
     }
 
@@ -231,21 +230,21 @@ private:
 
     [[nodiscard]] std::string decommission() const {
         if (summary_.executors.decommissioned == 0) return "";
-        return format("{}, {} migrated", count_of(summary_.executors.decommissioned, "executor"),
+        return fmt::format("{}, {} migrated", count_of(summary_.executors.decommissioned, "executor"),
                       count_of(summary_.outputs_migrated, "map output"));
     }
 
     [[nodiscard]] std::string tracker() const {
         if (summary_.tracker_requests == 0) return "";
-        return format("{}, at most {} queued", count_of(summary_.tracker_requests, "request"),
+        return fmt::format("{}, at most {} queued", count_of(summary_.tracker_requests, "request"),
                       summary_.longest_tracker_queue);
     }
 
     [[nodiscard]] std::string usage() const {
-        std::string text = format("{} core-hours; {:.1f}% of task time wasted",
+        std::string text = fmt::format("{} core-hours; {:.1f}% of task time wasted",
                                   three_digits(summary_.core_hours), 100 * wasted_share(summary_));
         if (const auto price = scenario_.cluster.price_per_host_hour) {
-            text += format("; the hosts cost {}", three_digits(*price * summary_.host_hours));
+            text += fmt::format("; the hosts cost {}", three_digits(*price * summary_.host_hours));
         }
         return text;
     }
@@ -295,7 +294,7 @@ private:
         const auto* stage = std::get_if<StageFailed>(&cause.event);
         const auto* job = std::get_if<JobEnded>(&effect.event);
         if (stage != nullptr && job != nullptr && stage->reason == job->reason) {
-            return format("{} is aborted in attempt {}", stages_[index_of(stage->stage)],
+            return fmt::format("{} is aborted in attempt {}", stages_[index_of(stage->stage)],
                           stage->attempt);
         }
         return describe(cause.event, stages_);
@@ -308,7 +307,7 @@ private:
         for (std::size_t i = 1; i < causes.size(); ++i) {
             if (causes.size() > most_links && i == most_links / 2) {
                 const std::size_t left_out = causes.size() - most_links;
-                table.add_row({"", "", format("... {} more ...", left_out)}, Tone::faint);
+                table.add_row({"", "", fmt::format("... {} more ...", left_out)}, Tone::faint);
                 i += left_out;
             }
             table.add_row(
@@ -316,7 +315,7 @@ private:
         }
         const Record& end = causes.front();
         const std::string heading =
-            format("At {} {}", format_instant(end.t), printable(describe(end.event, stages_)));
+            fmt::format("At {} {}", format_instant(end.t), printable(describe(end.event, stages_)));
         return palette_.paint(Tone::bad, heading) + '\n' + table.render(palette_, "  ");
     }
 
@@ -327,7 +326,7 @@ private:
             if (!job.causes.empty() && ++failed <= most_chains) text += chain(job.causes);
         }
         if (failed > most_chains) {
-            text += format("({} more failed; --json has their causes)\n", failed - most_chains);
+            text += fmt::format("({} more failed; --json has their causes)\n", failed - most_chains);
         }
         return text + chain(summary_.hang_causes);
     }
