@@ -1,1 +1,12 @@
 stagesim_component(scenario USES kernel io events LINKS nlohmann_json::nlohmann_json)
+
+file(GLOB example_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example_files})
+set(examples "")
+foreach(file IN LISTS example_files)
+  get_filename_component(name ${file} NAME_WE)
+  file(READ ${file} json)
+  string(APPEND examples "        {\"${name}\", R\"json(${json})json\"},\n")
+endforeach()
+configure_file(examples.cpp.in examples.cpp @ONLY)
+target_sources(stagesim_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)

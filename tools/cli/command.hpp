@@ -53,7 +53,7 @@ struct Arguments {
 struct Command {
     std::string_view name;
     int rank = 0;               ///< Orders the list of commands.
-    std::string_view operands;  ///< A word for each; a last "..." allows more: "TRACE...".
+    std::string_view operands;  ///< A word for each; "TRACE..." allows more, and "[NAME]" none.
     std::string_view summary;   ///< One line, for the list of commands.
     std::string_view details;   ///< For its own help, which wraps it.
     std::vector<std::string_view> examples;

@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/eventlog.hpp"
+#include "stagesim/examples.hpp"
 #include "stagesim/text.hpp"
 #include "stagesim/trace.hpp"
 
@@ -27,6 +28,10 @@ Input open_input(const std::filesystem::path& path) {
     std::error_code absent;
     if (path != "-" && std::filesystem::is_directory(path, absent)) {
         return scenario_of(import_event_log(path));
+    }
+    const auto example = std::ranges::find(examples(), path.native(), &Example::name);
+    if (example != examples().end() && !std::filesystem::exists(path, absent)) {
+        return InputFile(path, example->json);
     }
     InputFile file(path);
     if (is_event_log(file)) return scenario_of(import_event_log(std::move(file)));

@@ -52,7 +52,7 @@ std::vector<po::option> split(const Command& command, const std::vector<Option>&
 
 void check_operands(const Command& command, const std::vector<std::string>& operands) {
     const std::size_t wanted = std::ranges::count(command.operands, ' ') + 1;
-    if (operands.size() < wanted) {
+    if (operands.size() < wanted && !command.operands.starts_with('[')) {
         refuse(command, fmt::format("{} needs {}", command.name, command.operands));
     }
     if (operands.size() > wanted && !command.operands.ends_with("...")) {

@@ -32,7 +32,7 @@ const Registration registration({
     .summary = "Simulate a scenario once and print a summary",
     .details = "A simulated job that fails is a result, not an error. The scenario's \"expect\" "
                "block is applied unless the command line changes the scenario.",
-    .examples = {"stagesim run scenarios/five-stage.json",
+    .examples = {"stagesim run five-stage",
                  "stagesim run scenarios/five-stage.json --trace crash.jsonl \\\n"
                  R"(      --fault '{"kind": "kill_executor", "executor": "1", "at": "150ms"}')"},
     .options = {{.name = "trace",
