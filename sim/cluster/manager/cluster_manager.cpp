@@ -133,8 +133,11 @@ void ClusterManager::add_planned(std::int32_t position) {
 
 void ClusterManager::drain_planned(ExecutorId executor) {
     // The last one stays: a job that runs later than recorded must not starve.
-    const bool more_to_come = planned_added_ < std::ssize(cluster_.model.cluster.executors);
-    if (more_to_come || cluster_.backend.active_count() > 1) cluster_.backend.drain(executor);
+    if (more_are_planned() || cluster_.backend.active_count() > 1) cluster_.backend.drain(executor);
+}
+
+bool ClusterManager::more_are_planned() const {
+    return planned_added_ < std::ssize(cluster_.model.cluster.executors);
 }
 
 void ClusterManager::top_up(Duration delay, HostId vacated) {
@@ -199,7 +202,10 @@ void ClusterManager::write_off(ExecutorId executor, LossReason reason, bool host
 
     const std::optional<Duration>& replace_after = cluster_.model.scenario.cluster.replace_after;
     if (!member.wanted) return vacancies_.push_back({host});
-    if (!replace_after || cluster_.model.cluster.policy == ClusterPolicy::recorded) return;
+    // A recording has its replacements in it, unless a fault has landed differently this time.
+    const bool recorded = cluster_.model.cluster.policy == ClusterPolicy::recorded;
+    if (!replace_after || (recorded && (more_are_planned() || cluster_.backend.active_count() > 0)))
+        return;
     give_up(executor);
     top_up(*replace_after, host);
 }

@@ -78,6 +78,7 @@ private:
     ExecutorId spawn(HostId host, std::int32_t cores, std::optional<Duration> warm_up = {});
     void add_planned(std::int32_t position);
     void drain_planned(ExecutorId executor);
+    [[nodiscard]] bool more_are_planned() const;
     void top_up(Duration delay, HostId vacated);
     void launch(HostId vacated);
     HostId place(HostId vacated);
