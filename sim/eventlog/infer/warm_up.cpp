@@ -129,7 +129,8 @@ Millis usual_overhead(const std::vector<StageTasks>& by_node) {
     return median_of(later, overhead).value_or(0);
 }
 
-/// The mean of the moments that the wave's tasks suggest, of those launched before it.
+/// The mean of the moments that the wave's tasks suggest, of those launched before it. It
+/// cannot be after one of them has finished.
 Millis warm_moment(const FirstWave& wave, const Baseline& baseline) {
     Mean length;
     for (const LoggedTask* task : wave.measured) {
@@ -137,7 +138,7 @@ Millis warm_moment(const FirstWave& wave, const Baseline& baseline) {
         if (!length.empty() && late > length.value()) break;
         length.add(late + baseline.excess(*task));
     }
-    return wave.launched + length.value();
+    return std::min(wave.launched + length.value(), wave.first_end);
 }
 
 /// An executor's first wave shows its own warm-up; those after it show their stages'.
