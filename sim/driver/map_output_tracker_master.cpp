@@ -119,7 +119,8 @@ void MapOutputTrackerMaster::remove_held_by(ExecutorId executor, std::vector<Out
 
 void MapOutputTrackerMaster::announce_removal(std::vector<Output> removed) {
     increment_epoch();
-    std::sort(removed.begin(), removed.end());
+    std::ranges::sort(removed, {},
+                      [](Output output) { return std::pair(output.shuffle, output.partition); });
     for (auto next = removed.begin(); next != removed.end();) {
         const ShuffleId shuffle = next->shuffle;
         ShuffleStatus& status = statuses_[index_of(shuffle)];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -44,7 +43,6 @@ private:
     struct Output {
         ShuffleId shuffle;
         std::int32_t partition;
-        auto operator<=>(const Output&) const = default;
     };
 
     [[gnu::noinline]] void note_holder(ExecutorId executor, Output output);

@@ -52,8 +52,8 @@ void StageNumbering::push_missing_ancestors(NodeId node) {
 
 /// The first of the nodes ends up on top.
 void StageNumbering::push_missing(Action action, std::span<const NodeId> nodes) {
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-        if (!nodes_[index_of(*node)].has_stage) steps_.push_back({action, *node});
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+        if (!nodes_[index_of(nodes[i])].has_stage) steps_.push_back({action, nodes[i]});
     }
 }
 

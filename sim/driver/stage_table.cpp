@@ -81,8 +81,8 @@ void StageTable::join_ancestors(JobId id, Job& job) {
         job.stages.push_back(stage);
     };
     join(job.final_stage);
-    for (std::size_t next = 0; next < job.stages.size(); ++next) {
-        std::ranges::for_each(job.stages[next]->parents, join);
+    for (std::size_t next = 0; next < job.stages.size();) {  // The list grows meanwhile.
+        std::ranges::for_each(job.stages[next++]->parents, join);
     }
     std::ranges::sort(job.stages, {}, &Stage::id);
 }
