@@ -62,12 +62,12 @@ void shut_down(Cluster& cluster) {
 
 void run_model(const Model& model, std::uint64_t seed, EventStream& events) {
     Cluster cluster(model, seed, events);
+    cluster.jobs.start();
+    cluster.faults.start();
     events.emit(RunStarted{.cluster = model.cluster.policy,
                            .executors = static_cast<std::int32_t>(model.cluster.executors.size()),
                            .cores = model.cluster.cores,
                            .task_cpus = model.settings.task_cpus});
-    cluster.jobs.start();
-    cluster.faults.start();
     cluster.manager.start();
 
     if (const std::optional<Hang> hang = run_jobs(cluster)) {

@@ -42,6 +42,12 @@ class DocsTest(ProgramTest):
                     )
                     self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
+    def test_the_readme_shows_real_output_and_a_valid_scenario(self):
+        readme = (ROOT / "README.md").read_text()
+        excerpt = readme.split("$ stagesim explain five-stage\n")[1].split("```")[0]
+        self.assertIn(excerpt, self.stagesim("explain", "five-stage").stdout)
+        self.stagesim("run", self.write("s.json", readme.split("```json")[1].split("```")[0]))
+
     def test_links_lead_somewhere(self):
         for page in PAGES:
             for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):

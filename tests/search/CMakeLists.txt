@@ -1,0 +1,5 @@
+add_executable(stagesim-search search.cpp ../property/random_scenario.cpp)
+stagesim_configure(stagesim-search)
+target_include_directories(stagesim-search PRIVATE ..)
+target_link_libraries(stagesim-search PRIVATE stagesim::stagesim)
+add_test(NAME search COMMAND stagesim-search 1 40)
