@@ -9,6 +9,12 @@ target_compile_definitions(test_support PUBLIC STAGESIM_CATCH_VERSION=${Catch2_V
 target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 fmt::fmt)
 
+add_library(random_scenario STATIC support/random_scenario.cpp)
+stagesim_configure(random_scenario)
+target_include_directories(random_scenario PUBLIC .)
+target_compile_options(random_scenario PRIVATE -O0)
+target_link_libraries(random_scenario PUBLIC stagesim::stagesim)
+
 # One Catch2 program from the current folder. It runs in the project's top folder.
 function(stagesim_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

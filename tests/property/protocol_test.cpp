@@ -2,10 +2,10 @@
 #include <cstdlib>
 #include <set>
 
-#include "property/random_scenario.hpp"
 #include "stagesim/document.hpp"
 #include "stagesim/simulation.hpp"
 #include "support/catch.hpp"
+#include "support/random_scenario.hpp"
 
 namespace stagesim::test {
 namespace {
@@ -30,16 +30,23 @@ public:
     void on(const Record&, const ExecutorRemoved&) { --executors_; }
 
     // Spark hangs when it aborts a running map stage whose output is complete.
-    void on(const Record&, const ShuffleRegistered& shuffle) { width_[shuffle.stage] = shuffle.partitions; }
-    void on(const Record&, const MapOutputRegistered& output) { note(output.stage, output.available); }
-    void on(const Record&, const MapOutputMigrated& output) { note(output.stage, output.available); }
+    void on(const Record&, const ShuffleRegistered& shuffle) {
+        width_[shuffle.stage] = shuffle.partitions;
+    }
+    void on(const Record&, const MapOutputRegistered& output) {
+        note(output.stage, output.available);
+    }
+    void on(const Record&, const MapOutputMigrated& output) {
+        note(output.stage, output.available);
+    }
     void on(const Record&, const StageSubmitted& stage) { running_.insert(stage.stage); }
     void on(const Record&, const StageCompleted& stage) { end(stage.stage); }
     void on(const Record&, const StageFailed& stage) { end(stage.stage); }
 
 private:
     void note(NodeId stage, std::int32_t available) {
-        if (available == width_[stage] && running_.contains(stage)) available_but_running_.insert(stage);
+        if (available == width_[stage] && running_.contains(stage))
+            available_but_running_.insert(stage);
     }
     void end(NodeId stage) {
         running_.erase(stage);

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "property/random_scenario.hpp"
 #include "simulation/two_stages.hpp"
 #include "stagesim/comparison.hpp"
 #include "stagesim/playback.hpp"
 #include "stagesim/random.hpp"
 #include "support/catch.hpp"
+#include "support/random_scenario.hpp"
 #include "support/scratch.hpp"
 
 namespace stagesim::test {

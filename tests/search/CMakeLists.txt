@@ -1,5 +1,4 @@
-add_executable(stagesim-search search.cpp ../property/random_scenario.cpp)
+add_executable(stagesim-search search.cpp)
 stagesim_configure(stagesim-search)
-target_include_directories(stagesim-search PRIVATE ..)
-target_link_libraries(stagesim-search PRIVATE stagesim::stagesim)
+target_link_libraries(stagesim-search PRIVATE stagesim::stagesim random_scenario)
 add_test(NAME search COMMAND stagesim-search 1 40)

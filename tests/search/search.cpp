@@ -2,9 +2,9 @@
 // usage: stagesim-search FIRST_SEED COUNT
 #include <iostream>
 
-#include "property/random_scenario.hpp"
 #include "stagesim/document.hpp"
 #include "stagesim/experiment/explore.hpp"
+#include "support/random_scenario.hpp"
 
 int main(int argc, char** argv) try {
     using namespace stagesim;
@@ -12,7 +12,8 @@ int main(int argc, char** argv) try {
     const std::uint64_t first = std::stoull(argv[1]);
     const std::uint64_t count = std::stoull(argv[2]);
 
-    ExploreOptions options{.max_faults = 4, .kinds = {}, .goals = {Breakage::invariant}, .runs = 100};
+    ExploreOptions options{
+        .max_faults = 4, .kinds = {}, .goals = {Breakage::invariant}, .runs = 100};
     options.execution.threads = 1;
     for (std::size_t kind = 0; kind < names_of<FaultKind>.size(); ++kind) {
         options.kinds.push_back(id_at<FaultKind>(kind));
@@ -22,7 +23,8 @@ int main(int argc, char** argv) try {
         const Exploration exploration = explore(test::random_scenario(seed, 2), options);
         runs += exploration.runs;
         if (!exploration.find) continue;
-        std::cerr << "seed " << seed << ", after " << runs << " runs: " << exploration.find->detail << '\n';
+        std::cerr << "seed " << seed << ", after " << runs << " runs: " << exploration.find->detail
+                  << '\n';
         std::cout << to_json(exploration.find->scenario) << '\n';
         return 1;
     }

@@ -6,8 +6,6 @@
 namespace stagesim {
 namespace {
 
-using Phase = RunningTask::Phase;
-
 Message status_update(const RunningTask& task, TaskState state) {
     return {.message = MessageKind::status_update,
             .state = state,
@@ -125,7 +123,8 @@ void TaskRunner::abandon_all(ExecutorId executor) {
 
 RunningTask& TaskRunner::take_thread(ExecutorId executor) {
     RunningTask*& spare = cluster_.executors[executor].spare_task;
-    if (spare != nullptr) [[likely]] return *std::exchange(spare, spare->next_spare);
+    if (spare != nullptr) [[likely]]
+        return *std::exchange(spare, spare->next_spare);
     return *threads_[executor].emplace_back(&tasks_.take());
 }
 

@@ -33,6 +33,8 @@ public:
     void abandon_all(ExecutorId executor);
 
 private:
+    using Phase = RunningTask::Phase;
+
     RunningTask& take_thread(ExecutorId executor);
     void wake(RunningTask* task);
     void finish(RunningTask& task);

@@ -1,4 +1,4 @@
-#include "property/random_scenario.hpp"
+#include "support/random_scenario.hpp"
 
 #include <algorithm>
 #include <initializer_list>
@@ -48,7 +48,8 @@ private:
         return HostId{number(executor) / made_.cluster.executors_per_host};
     }
 
-    bool maybe(double probability, const std::string& key, std::initializer_list<const char*> values) {
+    bool maybe(double probability, const std::string& key,
+               std::initializer_list<const char*> values) {
         if (!chance(probability)) return false;
         made_.conf["spark." + key] = one_of(values);
         return true;
@@ -69,7 +70,8 @@ private:
         StageSpec stage{.name = "s" + std::to_string(made_.stages.size())};
         stage.partitions = between(1, 9);
         const Duration typical = some_time();
-        stage.duration = one_of<Distribution>({typical, Exponential{typical}, LogNormal{typical, 1}});
+        stage.duration =
+            one_of<Distribution>({typical, Exponential{typical}, LogNormal{typical, 1}});
         for (std::size_t other = 0; other < made_.stages.size(); ++other) {
             if (chance(0.4)) stage.parents.push_back(id_at<NodeId>(other));
         }
@@ -78,7 +80,8 @@ private:
         }
         for (int i = stage.parents.empty() && chance(0.25) ? stage.partitions : 0; i > 0; --i) {
             const ExecutorId executor = some_executor();
-            stage.preferred.push_back({{host_of(executor), chance(0.4) ? executor : ExecutorId::none}});
+            stage.preferred.push_back(
+                {{host_of(executor), chance(0.4) ? executor : ExecutorId::none}});
         }
         stage.indeterminate = chance(0.05);
         if (chance(0.05)) stage.driver_time = some_time();
@@ -105,7 +108,8 @@ private:
         maybe(0.1, "stage.maxAttempts", {"2", "5"});
         maybe(0.2, "locality.wait", {"0s", "100ms", "20s"});
         if (maybe(0.25, "scheduler.mode", {"FAIR"})) {
-            made_.pools = {{.name = "a", .mode = SchedulingMode::fair, .min_share = 2, .weight = 2}};
+            made_.pools = {
+                {.name = "a", .mode = SchedulingMode::fair, .min_share = 2, .weight = 2}};
         }
         if (maybe(0.3, "speculation", {"true"})) {
             maybe(0.8, "speculation.quantile", {"0.25", "0.5"});
@@ -146,7 +150,8 @@ private:
     void add_fault() {
         Fault fault{.kind = id_at<FaultKind>(random_.below(names_of<FaultKind>.size()))};
         const auto is_root = [](const StageSpec& stage) { return stage.parents.empty(); };
-        if (fault.kind == FaultKind::lose_map_output && std::ranges::all_of(made_.stages, is_root)) return;
+        if (fault.kind == FaultKind::lose_map_output && std::ranges::all_of(made_.stages, is_root))
+            return;
         add_trigger(fault);
         add_parameters(fault);
         made_.faults.push_back(fault);
@@ -157,10 +162,11 @@ private:
         if (trigger < 3) {
             fault.at = some_time();
         } else if (trigger < 7) {
-            fault.when = {one_of({"stage_submitted", "stage_completed", "stage_failed", "task_launched",
-                                  "task_ended", "message_sent", "message_delivered", "fetch_started",
-                                  "tracker_request_taken", "executor_added", "executor_exited",
-                                  "map_output_migrated", "fault_injected"})};
+            fault.when = {
+                one_of({"stage_submitted", "stage_completed", "stage_failed", "task_launched",
+                        "task_ended", "message_sent", "message_delivered", "fetch_started",
+                        "tracker_request_taken", "executor_added", "executor_exited",
+                        "map_output_migrated", "fault_injected"})};
             fault.nth = one_of({1, 1, 2, 3, 8});
             if (chance(0.4)) fault.after = some_time();
         } else if (trigger == 7 && !is_about_messages(fault)) {
