@@ -60,6 +60,11 @@ std::string list_line(std::string_view label, const std::vector<std::string>& na
     return names.empty() ? "" : fmt::format("{}: {}.\n", label, fmt::join(names, ", "));
 }
 
+bool was_paired(const Advice& advice, const std::string& remedy) {
+    return std::ranges::any_of(advice.trials,
+                               [&](const Trial& trial) { return trial.remedies.back() == remedy; });
+}
+
 std::string the_rest(const Advice& advice) {
     std::vector<std::string> inert;
     std::int64_t other_pairs = 0;
@@ -74,7 +79,9 @@ std::string the_rest(const Advice& advice) {
         if (obstacle.empty()) {
             already_on.push_back(name);
         } else {
-            obstacles += fmt::format("Cannot apply: {} ({}).\n", name, printable(obstacle));
+            obstacles +=
+                fmt::format("Cannot apply{}: {} ({}).\n", was_paired(advice, name) ? " alone" : "",
+                            name, printable(obstacle));
         }
     }
     std::string text;

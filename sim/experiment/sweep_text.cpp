@@ -19,12 +19,12 @@ constexpr auto right = TextTable::Align::right;
 
 /// A row for each point: its values, and then its `cells`.
 template <class Cells>
-std::string table_of(const SweepResult& result, std::vector<TextTable::Column> columns,
+std::string table_of(const SweepResult& result, const std::vector<TextTable::Column>& columns,
                      Cells cells) {
-    for (auto key = result.keys.rbegin(); key != result.keys.rend(); ++key) {
-        columns.insert(columns.begin(), {printable(*key)});
-    }
-    TextTable table(std::move(columns));
+    std::vector<TextTable::Column> all;
+    for (const std::string& key : result.keys) all.push_back({printable(key)});
+    all.insert(all.end(), columns.begin(), columns.end());
+    TextTable table(std::move(all));
     for (const PointResult& point : result.points) {
         std::vector<std::string> row = cells(point);
         row.insert(row.begin(), point.values.begin(), point.values.end());

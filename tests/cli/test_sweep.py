@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import pty
+import select
 import signal
 import time
 
@@ -96,6 +97,7 @@ class SweepTest(FlakyJobTest):
         os.close(theirs)
         shown = b""
         while b" of 1000000000 runs" not in shown:
+            self.assertTrue(select.select([ours], [], [], TIMEOUT_S)[0], shown)
             shown += os.read(ours, 100)
 
 
@@ -115,7 +117,7 @@ class ResumeTest(FlakyJobTest):
         return message
 
     def test_a_killed_sweep_is_finished_and_spares_the_old_file(self):
-        sweep = ("sweep", "job.json", "--runs", 15000, "--csv", "runs.csv")
+        sweep = ("sweep", "job.json", "--runs", 40000, "--csv", "runs.csv")
         expected = self.stagesim(*sweep).stdout
         rows = self.read("runs.csv")
         self.write("runs.csv", "last week's results\n")

@@ -10,8 +10,8 @@ using namespace stagesim::test;
 
 namespace {
 
-Conf recommended_conf(const ScenarioDocument& document, AdviseOptions options = {.runs = 20}) {
-    const Advice advice = advise(document.resolve(), options);
+Conf recommended_conf(const ScenarioDocument& document, std::int64_t runs = 20) {
+    const Advice advice = advise(document.resolve(), {.runs = runs});
     return advice.recommended() != nullptr ? advice.recommended()->conf : Conf{};
 }
 
@@ -26,7 +26,7 @@ std::string obstacle_to(std::string_view remedy, const ScenarioDocument& documen
 TEST_CASE("tasks that fail by chance need more attempts, and nothing else") {
     ScenarioDocument document = flaky_tasks();
     document.set("spark.task.maxFailures", "2");
-    CHECK(recommended_conf(document, {.runs = 60}) == Conf{{"spark.task.maxFailures", "10"}});
+    CHECK(recommended_conf(document, 60) == Conf{{"spark.task.maxFailures", "10"}});
 }
 
 TEST_CASE("a job that is up against two limits gets a pair") {
