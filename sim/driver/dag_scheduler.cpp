@@ -108,9 +108,7 @@ void DagScheduler::submit_stage(Stage& stage) {
     const Settings& settings = context_.settings;
     if (stage.next_attempt >=
         std::max(settings.stage_max_attempts, settings.stage_max_consecutive_attempts)) {
-        const EventId last_loss = stage.is_map_stage() ? stage.outputs->last_loss() : EventId::none;
-        const EventId last_failure = std::max(stage.last_task_failure, last_loss);
-        if (last_failure != EventId::none) events_.set_cause(last_failure);
+        const CauseScope scope(events_, what_went_wrong(stage));
         abort_stage(stage, Reason::max_attempts);
         return;
     }
@@ -133,6 +131,12 @@ void DagScheduler::submit_stage(Stage& stage) {
     }
     submissions_.push_back({&stage, events_.cause(), std::move(missing)});
     std::reverse(submissions_.begin() + first_new, submissions_.end());
+}
+
+EventId DagScheduler::what_went_wrong(const Stage& stage) const {
+    const EventId last_loss = stage.is_map_stage() ? stage.outputs->last_loss() : EventId::none;
+    const EventId failure = std::max(last_loss, stage.last_task_failure);
+    return failure == EventId::none ? events_.cause() : failure;
 }
 
 void DagScheduler::submit_missing_tasks(Stage& stage) {
@@ -169,7 +173,10 @@ void DagScheduler::submit_missing_tasks(Stage& stage) {
 
 bool DagScheduler::roll_back_before_running(Stage& stage) {
     const JobId job = stage.jobs.front();
-    if (stage.next_attempt > 0) abort_stages_beyond_rollback(stage);
+    if (stage.next_attempt > 0) {
+        const CauseScope scope(events_, what_went_wrong(stage));
+        abort_stages_beyond_rollback(stage);
+    }
     if (stage.is_removed()) return false;
     if (!stages_.is_active(job)) {
         stop(Reason::driver_crashed);  // Spark goes on to look up the job that it has just failed.

@@ -45,6 +45,8 @@ private:
     void submit_later(Stage& stage, EventId cause);
     [[gnu::noinline]] void submit_all();
     void submit_stage(Stage& stage);
+    /// Why the stage has to run again: its latest lost output or failed task, if it has had one.
+    [[nodiscard]] EventId what_went_wrong(const Stage& stage) const;
     void submit_missing_tasks(Stage& stage);
     /// False if that leaves nothing to submit.
     bool roll_back_before_running(Stage& stage);

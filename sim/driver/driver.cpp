@@ -7,6 +7,7 @@
 #include "driver/dag_scheduler.hpp"
 #include "driver/map_output_tracker_master.hpp"
 #include "driver/task_scheduler_impl.hpp"
+#include "kernel/prefetch.hpp"
 
 namespace stagesim {
 
@@ -78,6 +79,12 @@ void Driver::resource_offers(Offers& offers) {
 
 void Driver::task_running(TaskId task) {
     parts_->tasks.task_running(task);
+}
+
+void Driver::expect_report(TaskId task, ExecutorId executor) const {
+    const scheduler::Context& context = parts_->context;
+    if (context.tasks.contains(task)) prefetch(&context.tasks[task]);
+    if (index_of(executor) < context.executors.size()) prefetch(&context.executors[executor]);
 }
 
 [[gnu::flatten]] bool Driver::task_reported(TaskId task, TaskOutcome outcome) {

@@ -49,6 +49,8 @@ public:
 
     /// The task is no longer "launching". Ignored unless it is running.
     void task_running(TaskId task);
+    /// Only a hint, which changes nothing: the task's report is about to arrive.
+    void expect_report(TaskId task, ExecutorId executor) const;
     /// The first half of a task's end: it stops running, so its cores can be offered. False if
     /// the report is ignored because the executor was lost.
     bool task_reported(TaskId task, TaskOutcome outcome);

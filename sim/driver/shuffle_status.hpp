@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/prefetch.hpp"
 #include "stagesim/ids.hpp"
 
 namespace stagesim::scheduler {
@@ -39,6 +40,12 @@ public:
     [[nodiscard]] ExecutorId location_of(std::int32_t partition, TaskId writer) const {
         const bool found = writers_[partition] == writer && !restored_[partition];
         return found ? map_statuses_[partition] : ExecutorId::none;
+    }
+
+    /// Only a hint: the partition's output is about to be registered.
+    void expect_map_output(std::int32_t partition) const {
+        prefetch(&map_statuses_[partition]);
+        prefetch(&writers_[partition]);
     }
 
     void add_map_output(std::int32_t partition, ExecutorId executor, TaskId writer) {

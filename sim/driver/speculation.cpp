@@ -4,34 +4,33 @@
 
 namespace stagesim::scheduler {
 
-void Speculation::task_launched(TaskId task, std::int32_t running_tasks) {
-    if (std::ssize(launches_) > 2 * std::int64_t{running_tasks}) {
-        std::erase_if(launches_, [this](const Launch& launch) {
-            return context_.tasks[launch.task].state == TaskInfo::State::ended;
-        });
-    }
-    launches_.push_back({task, context_.now()});
-}
+Speculation::Speculation(const Context& context, TaskSet& tasks)
+    : context_(context),
+      tasks_(tasks),
+      durations_(static_cast<std::size_t>(context.settings.speculation.quantile * tasks.size())) {}
 
-void Speculation::task_succeeded(TaskId task) {
-    const auto launch = std::ranges::lower_bound(launches_, task, {}, &Launch::task);
-    STAGESIM_ASSERT(launch != launches_.end() && launch->task == task);
-    durations_.add(context_.now() - launch->time);
+void Speculation::task_succeeded(const TaskInfo& task) {
+    durations_.add(context_.now() - task.launch_time);
 }
 
 std::vector<std::int32_t> Speculation::mark_stragglers() {
     std::vector<std::int32_t> stragglers;
     const std::optional<Threshold> limit = threshold();
     if (!limit) return stragglers;
-    for (const Launch& launch : launches_) {
-        const bool overdue = context_.now() - launch.time >= limit->runtime;
-        if (!overdue && !limit->decommission) break;
-        if (!is_candidate(launch.task) || !(overdue || outlasts_executor(launch))) continue;
-        const std::int32_t index = context_.tasks[launch.task].index;
-        set_marked(index, true);
-        pending_.push(index, tasks_.places(index));
-        stragglers.push_back(index);
+    auto next = launches_.begin();
+    for (; next != launches_.end(); ++next) {
+        const TaskInfo& task = context_.tasks[*next];
+        if (!is_candidate(task)) continue;
+        if (context_.now() - task.launch_time < limit->runtime) {
+            if (!limit->decommission) break;
+            if (!outlasts_executor(task)) continue;
+        }
+        set_marked(task.index, true);
+        pending_.push(task.index, tasks_.places(task.index));
+        stragglers.push_back(task.index);
     }
+    const auto has_ended = [this](TaskId task) { return !context_.tasks[task].is_running(); };
+    launches_.erase(std::remove_if(launches_.begin(), next, has_ended), next);
     return stragglers;
 }
 
@@ -39,11 +38,12 @@ std::optional<Millis> Speculation::next_straggler() const {
     const std::optional<Threshold> limit = threshold();
     if (!limit) return std::nullopt;
     std::optional<Millis> first;
-    for (const Launch& launch : launches_) {
-        if (!is_candidate(launch.task)) continue;
-        if (!first) first = launch.time + limit->runtime;
+    for (const TaskId id : launches_) {
+        const TaskInfo& task = context_.tasks[id];
+        if (!is_candidate(task)) continue;
+        if (!first) first = task.launch_time + limit->runtime;
         if (!limit->decommission) break;
-        if (outlasts_executor(launch)) return context_.now();
+        if (outlasts_executor(task)) return context_.now();
     }
     return first;
 }
@@ -56,8 +56,7 @@ std::optional<Speculation::Threshold> Speculation::threshold() const {
 
     // A task must run longer than the limit, which on Spark's clock is a millisecond longer.
     constexpr Millis tick{1};
-    const auto quorum = static_cast<std::size_t>(speculation.quantile * tasks_.size());
-    if (durations_.size() >= std::max<std::size_t>(quorum, 1)) {
+    if (durations_.has_median()) {
         const std::chrono::duration<double, std::milli> never = 2 * max_duration;
         const auto multiple = std::chrono::duration_cast<Millis>(
             std::min(speculation.multiplier * durations_.median(), never));
@@ -71,18 +70,17 @@ std::optional<Speculation::Threshold> Speculation::threshold() const {
     return std::nullopt;
 }
 
-bool Speculation::is_candidate(TaskId task) const {
-    const TaskInfo& info = context_.tasks[task];
-    if (!info.is_running()) return false;
-    const TaskSet::Progress& progress = tasks_[info.index];
+bool Speculation::is_candidate(const TaskInfo& task) const {
+    if (!task.is_running()) return false;
+    const TaskSet::Progress& progress = tasks_[task.index];
     return !progress.successful && progress.copies == 1 && !progress.speculatable;
 }
 
-bool Speculation::outlasts_executor(const Launch& launch) const {
-    const auto* notice = context_.decommissioning.find(context_.tasks[launch.task].executor);
+bool Speculation::outlasts_executor(const TaskInfo& task) const {
+    const auto* notice = context_.decommissioning.find(task.executor);
     const std::optional<Duration>& grace = context_.settings.decommission.kill_interval;
     return notice != nullptr && grace &&
-           notice->time + in_millis(*grace) < launch.time + durations_.median();
+           notice->time + in_millis(*grace) < task.launch_time + durations_.median();
 }
 
 bool Speculation::ran_on(HostId host, std::int32_t index) const {

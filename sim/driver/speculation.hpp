@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -13,10 +14,10 @@ namespace stagesim::scheduler {
 /// Finds a task set's stragglers, and holds them until a second copy can be launched.
 class Speculation {
 public:
-    Speculation(const Context& context, TaskSet& tasks) : context_(context), tasks_(tasks) {}
+    Speculation(const Context& context, TaskSet& tasks);
 
-    [[gnu::noinline]] void task_launched(TaskId task, std::int32_t running_tasks);
-    [[gnu::noinline]] void task_succeeded(TaskId task);
+    void task_launched(TaskId task) { launches_.push_back(task); }
+    [[gnu::noinline]] void task_succeeded(const TaskInfo& task);
 
     /// Marks the tasks that have run for too long, and returns their indexes.
     std::vector<std::int32_t> mark_stragglers();
@@ -41,11 +42,6 @@ public:
     }
 
 private:
-    struct Launch {
-        TaskId task;
-        Millis time;
-    };
-
     /// What makes a straggler at present.
     struct Threshold {
         Millis runtime;             ///< Running for at least this long.
@@ -53,14 +49,14 @@ private:
     };
 
     [[nodiscard]] std::optional<Threshold> threshold() const;
-    [[nodiscard]] bool is_candidate(TaskId task) const;
-    [[nodiscard]] bool outlasts_executor(const Launch& launch) const;
+    [[nodiscard]] bool is_candidate(const TaskInfo& task) const;
+    [[nodiscard]] bool outlasts_executor(const TaskInfo& task) const;
     [[nodiscard]] bool ran_on(HostId host, std::int32_t index) const;
     void set_marked(std::int32_t index, bool marked);
 
     const Context& context_;
     TaskSet& tasks_;
-    std::vector<Launch> launches_;  ///< In order. Those that have ended are dropped in batches.
+    std::deque<TaskId> launches_;  ///< In order. A check drops the ended ones that it passes.
     RunningMedian durations_;
     PendingTasks pending_;
     std::int32_t marked_ = 0;

@@ -140,6 +140,10 @@ bool TaskSchedulerImpl::task_reported(TaskId task, TaskOutcome outcome) {
     if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return false;
     Entry& owner = entry(context_.tasks[task].set);
     ++owner.uses;
+    if (const ShuffleId shuffle = owner.set->attempt().shuffle; shuffle != ShuffleId::none) {
+        tracker_[shuffle].expect_map_output(
+            owner.set->tasks().partition(context_.tasks[task].index));
+    }
     owner.set->handle_report(task, outcome);
     pools_.touch(*owner.set);
     return true;

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "kernel/prefetch.hpp"
+
 namespace stagesim::scheduler {
 namespace {
 
@@ -84,7 +86,8 @@ bool TaskSetManager::declines_all_alike() const {
 void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
     ExecutorTable::Entry& runner = context_.executors[executor];
     const std::int32_t attempt = tasks_[pick.index].attempts;
-    const TaskId task = context_.tasks.add({.set = id_,
+    const TaskId task = context_.tasks.add({.launch_time = context_.now(),
+                                            .set = id_,
                                             .index = pick.index,
                                             .executor = executor,
                                             .previous_attempt = tasks_[pick.index].last_attempt,
@@ -95,12 +98,12 @@ void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
         progress.last_attempt = task;
         ++progress.attempts;
         ++progress.copies;
-        ++progress.running;
+        ++progress.unended;
     });
     runner.last_task = task;
     ++runner.running_tasks;
     ++running_tasks_;
-    if (speculation_) speculation_->task_launched(task, running_tasks_);
+    if (speculation_) speculation_->task_launched(task);
     context_.launch_task({.task = task,
                           .stage = attempt_.node,
                           .stage_id = attempt_.stage,
@@ -126,9 +129,14 @@ bool TaskSetManager::check_speculatable_tasks() {
 
 void TaskSetManager::stop_running(TaskInfo& info) {
     info.state = TaskInfo::State::reported;
-    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.running; });
+    prefetch(&tasks_[info.index]);
     --running_tasks_;
     --context_.executors[info.executor].running_tasks;
+}
+
+void TaskSetManager::mark_ended(TaskInfo& info) {
+    info.state = TaskInfo::State::ended;
+    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.unended; });
 }
 
 void TaskSetManager::handle_report(TaskId task, TaskOutcome outcome) {
@@ -144,9 +152,9 @@ void TaskSetManager::handle_successful_task(TaskId task) {
         handle_failed_task({.task = task, .outcome = TaskOutcome::killed});
         return;
     }
-    info.state = TaskInfo::State::ended;
-    if (speculation_) speculation_->task_succeeded(task);
-    if (tasks_[info.index].running > 0) kill_other_attempts(info.index);
+    mark_ended(info);
+    if (speculation_) speculation_->task_succeeded(info);
+    if (tasks_[info.index].unended > 0) kill_other_attempts(info.index);
     mark_successful(info.index);
     post_task_end({.task = task, .outcome = TaskOutcome::success});
 }
@@ -155,10 +163,9 @@ void TaskSetManager::handle_successful_task(TaskId task) {
 template <class Action>
 void TaskSetManager::for_each_running_attempt(std::int32_t index, Action action) const {
     TaskId task = tasks_[index].last_attempt;
-    for (int left = tasks_[index].running; left > 0; task = context_.tasks[task].previous_attempt) {
-        if (!context_.tasks[task].is_running()) continue;
-        action(task);
-        --left;
+    for (int left = tasks_[index].unended; left > 0; task = context_.tasks[task].previous_attempt) {
+        if (context_.tasks[task].state != TaskInfo::State::ended) --left;
+        if (context_.tasks[task].is_running()) action(task);
     }
 }
 
@@ -184,7 +191,7 @@ void TaskSetManager::mark_partition_completed(std::int32_t partition) {
 
 void TaskSetManager::handle_failed_task(const TaskResult& result, bool caused_by_app) {
     TaskInfo& info = context_.tasks[result.task];
-    info.state = TaskInfo::State::ended;
+    mark_ended(info);
     tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.copies; });
     if (is_fetch_failure(result.outcome)) {
         // This attempt of the stage is over, so the task is not to be retried in it.

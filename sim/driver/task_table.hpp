@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "driver/millis.hpp"
 #include "kernel/assert.hpp"
 #include "stagesim/ids.hpp"
 
@@ -13,10 +14,11 @@ namespace stagesim::scheduler {
 /// Counts task sets in order of creation.
 enum class TaskSetId : std::int32_t { none = -1 };
 
-/// One attempt at one index of a task set.
-struct TaskInfo {
+/// One attempt at one index of a task set. It never straddles two cache lines.
+struct alignas(32) TaskInfo {
     enum class State : std::uint8_t { launching, running, reported, ended };
 
+    Millis launch_time;
     TaskSetId set;
     std::int32_t index;
     ExecutorId executor;

@@ -63,10 +63,20 @@ UnschedulableTaskSets::Verdict UnschedulableTaskSets::check(const TaskSetManager
     const ExclusionSettings& settings = context_.settings.exclusion;
     const Millis deadline = context_.now() + in_millis(settings.unschedulable_timeout);
     if (!deadlines_.emplace(set.id(), deadline).second) return Verdict::carry_on;
+    const CauseScope scope(context_.events, last_bar(set));
     // Its replacement would be an executor on which nothing has failed.
     if (settings.application) context_.kill_executors({.executor = *idle});
     context_.set_timer(TimerKind::unschedulable_abort, settings.unschedulable_timeout, set.id());
     return Verdict::timer_set;
+}
+
+EventId UnschedulableTaskSets::last_bar(const TaskSetManager& set) const {
+    EventId last = health_.last_exclusion();
+    if (set.excludelist() == nullptr) return last;
+    for (const auto& [executor, failures] : set.excludelist()->failures()) {
+        last = std::max(last, failures.last_cause);
+    }
+    return last;
 }
 
 bool UnschedulableTaskSets::is_past_deadline(TaskSetId set) const {

@@ -36,6 +36,8 @@ private:
         return context_.executors.alive_hosts() <= health_.exclusions() + most_hosts_with_failures_;
     }
     [[gnu::noinline]] bool find_stuck();
+    /// The latest exclusion, or cause of a failure, that narrowed where the set can run.
+    [[nodiscard]] EventId last_bar(const TaskSetManager& set) const;
     [[nodiscard]] bool is_stuck(const TaskSetManager& set) const;
     template <class Barred>
     [[nodiscard]] bool every_executor_is(Barred barred) const;

@@ -24,13 +24,15 @@ TEST_CASE("block sizes are rounded as by Spark's logarithms, on both sides of ev
 
 TEST_CASE("the running median is the middle of the sorted durations") {
     std::mt19937 random(1);
-    RunningMedian running;
+    const std::size_t quorum = GENERATE(0U, 1U, 2U, 7U, 100U);
+    RunningMedian running(quorum);
     std::vector<Millis> sorted;
     for (int i = 0; i < 500; ++i) {
         const Millis duration(random() % 100);
         running.add(duration);
         sorted.insert(std::ranges::upper_bound(sorted, duration), duration);
-        REQUIRE(running.median() == sorted[sorted.size() / 2]);
+        REQUIRE(running.has_median() == (sorted.size() >= quorum));
+        if (running.has_median()) REQUIRE(running.median() == sorted[sorted.size() / 2]);
     }
 }
 

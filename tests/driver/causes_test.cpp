@@ -88,9 +88,26 @@ TEST_CASE("a job whose stage runs out of attempts leads back to the lost output"
           Names{"job_ended", "map_outputs_removed", "fault_injected"});
 }
 
+TEST_CASE("a job that cannot be rolled back leads back to the lost output") {
+    std::vector nodes{node(1), node(2, {0}), node(1, {0})};
+    nodes[0].indeterminate = true;
+    Rig rig(nodes, 1, 1);
+    rig.submit(1);
+    for (const int task : {0, 1}) {
+        rig.offer(0);
+        rig.end(task);
+    }
+    rig.inject_fault();
+    rig.driver.worker_removed(HostId{0});
+    rig.events.set_cause(EventId::none);
+    rig.submit(2);
+    CHECK(rig.causes_of_last<StageFailed>() ==
+          Names{"stage_failed", "map_outputs_removed", "fault_injected"});
+}
+
 TEST_CASE("an unschedulable job leads back to the failure that barred its task") {
     Settings settings;
-    settings.exclusion.task_and_stage = true;
+    settings.exclusion.task_and_stage = settings.exclusion.application = true;
     Rig rig({node(1)}, 1, 1, settings);
     rig.submit(0);
     rig.offer(0);
@@ -98,6 +115,8 @@ TEST_CASE("an unschedulable job leads back to the failure that barred its task")
     rig.end(0, TaskOutcome::exception);
     rig.events.set_cause(EventId::none);
     rig.offer(0);
+    CHECK(rig.causes_of_last<ExecutorKillRequested>() ==
+          Names{"executor_kill_requested", "fault_injected"});
     rig.set_time(120s);
     rig.driver.timer_fired(TimerId{0});
     CHECK(rig.causes_of_last<JobEnded>() ==

@@ -147,6 +147,7 @@ void TaskRunner::report(RunningTask& task, const TaskReport& report) {
     Envelope& envelope = cluster_.bus.send(status_update(task, state_for(report.result.outcome)));
     envelope.report = report;
     envelope.report.result.task = task.id;
+    cluster_.driver.expect_report(task.id, task.executor);
     retire(task);
 }
 
