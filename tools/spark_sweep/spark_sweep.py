@@ -1,6 +1,6 @@
 """Runs a sweep's shards as Spark tasks, and merges them on the driver.
 
-    spark-submit tools/spark_sweep/spark_sweep.py --program build/stagesim SCENARIO --runs 1000000
+    spark-submit spark_sweep.py --program build/stagesim-portable SCENARIO --runs 1000000
 
 The scenario comes first. Other options are those of `stagesim sweep`.
 """
