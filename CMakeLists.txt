@@ -6,8 +6,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(CMakeDependentOption)
 option(STAGESIM_TOOLS "Build the command-line programs" ${PROJECT_IS_TOP_LEVEL})
-option(STAGESIM_TESTS "Build the tests" OFF)
+cmake_dependent_option(STAGESIM_TESTS "Build the tests" OFF STAGESIM_TOOLS OFF)
 option(STAGESIM_WERROR "Treat compiler warnings as errors" OFF)
 option(STAGESIM_UNITY "Compile some folders as one translation unit each" ON)
 set(STAGESIM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")

@@ -47,7 +47,8 @@ private:
     template <class Type>
     [[gnu::noinline]] void publish(EventId id, Type&& event) {
         constexpr std::size_t type = event_type<Type>;
-        const Record record{id, now_, cause_, Event{std::in_place_index<type>, std::forward<Type>(event)}};
+        const Record record{id, now_, cause_,
+                            Event{std::in_place_index<type>, std::forward<Type>(event)}};
         for (Observer* observer : observers_of(type)) observer->observe(record);
     }
 

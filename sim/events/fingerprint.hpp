@@ -21,7 +21,8 @@ public:
                                    weight<2> * bits_of(cause);
         words_[count_ % block_words] =
             head + weigh(event.fields(), std::make_index_sequence<field_count<Type>>{});
-        if (++count_ % block_words == 0) [[unlikely]] fold();
+        if (++count_ % block_words == 0) [[unlikely]]
+            fold();
     }
 
     void add(const Record& record);

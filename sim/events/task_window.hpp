@@ -28,7 +28,9 @@ public:
         return holds(task) ? &slot(index_of(task)) : nullptr;
     }
 
-    void prefetch(TaskId task) const { stagesim::prefetch(ring_.data() + (index_of(task) & mask_)); }
+    void prefetch(TaskId task) const {
+        stagesim::prefetch(ring_.data() + (index_of(task) & mask_));
+    }
 
     void end(Value& value) {
         value.ended = true;

@@ -13,7 +13,7 @@
 namespace stagesim {
 namespace {
 
-bool is_item(const Step& step) {
+bool is_item(const KeyStep& step) {
     return step.position.has_value();
 }
 

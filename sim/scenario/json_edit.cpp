@@ -12,7 +12,7 @@
 namespace stagesim {
 namespace {
 
-const Json* child(const Json* parent, const Step& step) {
+const Json* child(const Json* parent, const KeyStep& step) {
     if (parent == nullptr) return nullptr;
     if (!step.position) return member_of(*parent, step.label);
     const bool exists = parent->is_array() && *step.position < parent->size();
@@ -32,13 +32,13 @@ std::optional<std::size_t> as_position(std::string_view word) {
 
 /// The item that `key` starts with, and the length of what names it. Names can hold dots, so the
 /// longest wins.
-std::pair<Step, std::size_t> find_item(const Json* list, const KeyPath& path,
-                                       std::string_view key) {
+std::pair<KeyStep, std::size_t> find_item(const Json* list, const KeyPath& path,
+                                          std::string_view key) {
     std::vector<std::string_view> names;
     if (list != nullptr && list->is_array()) {
         for (const Json& item : *list) names.push_back(name_of_item(item));
     }
-    Step longest;
+    KeyStep longest;
     for (std::size_t i = 0; i < names.size(); ++i) {
         const std::string_view name = names[i];
         const bool leads = key.starts_with(name) && (key == name || key[name.size()] == '.');
@@ -97,7 +97,7 @@ KeyPath assign(Json& root, const KeyPath& path, Json value) {
     Json* at = &root;
     KeyPath walked;
     std::optional<KeyPath> outermost;
-    for (const Step& step : path) {
+    for (const KeyStep& step : path) {
         if (!step.position && !at->is_object()) {
             // "100ms" may give way to {"uniform": ...}, but a file's mistake must not be covered
             // up.
@@ -117,13 +117,13 @@ void erase(Json& root, const KeyPath& path) {
     if (find(root, path) == nullptr) return;
     // It lies within `root`, which is not const.
     Json& parent = *const_cast<Json*>(find(root, {path.begin(), path.end() - 1}));
-    const Step& last = path.back();
+    const KeyStep& last = path.back();
     last.position ? parent.erase(*last.position) : void(parent.erase(last.label));
 }
 
 const Json* find(const Json& root, const KeyPath& path) {
     const Json* at = &root;
-    for (const Step& step : path) at = child(at, step);
+    for (const KeyStep& step : path) at = child(at, step);
     return at;
 }
 

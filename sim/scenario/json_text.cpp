@@ -178,7 +178,7 @@ private:
     [[nodiscard]] KeyPath path() const {
         KeyPath path;
         for (const Open& open : open_) {
-            path.push_back(open.key ? Step{*open.key} : item_step(open.container->size() - 1));
+            path.push_back(open.key ? KeyStep{*open.key} : item_step(open.container->size() - 1));
         }
         return path;
     }
@@ -221,7 +221,7 @@ private:
         return true;
     }
 
-    bool reach(const Step& step) {
+    bool reach(const KeyStep& step) {
         const std::size_t depth = next_item_.size();
         if (depth <= found_ || found_ == path_.size()) return false;
         if (depth == found_ + 1 && step == path_[found_]) {

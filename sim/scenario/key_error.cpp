@@ -13,7 +13,7 @@ std::string abridge(std::string_view text) {
 
 std::string to_string(const KeyPath& path) {
     std::string text;
-    for (const Step& step : path) {
+    for (const KeyStep& step : path) {
         if (!text.empty()) text += '.';
         const bool unnamed = step.position && step.label.empty();
         text += unnamed ? std::to_string(*step.position) : abridge(step.label);
@@ -28,7 +28,7 @@ std::string quote(std::string_view text) {
     return '"' + abridge(text) + '"';
 }
 
-void rethrow_within(Step step, const Error& error) {
+void rethrow_within(KeyStep step, const Error& error) {
     KeyPath path{std::move(step)};
     const auto* inner = dynamic_cast<const KeyError*>(&error);
     if (inner == nullptr) throw KeyError(std::move(path), error.what());

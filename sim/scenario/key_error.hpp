@@ -13,19 +13,19 @@
 namespace stagesim {
 
 /// A key of an object, or an item of a list.
-struct Step {
+struct KeyStep {
     std::string label;  ///< The key; or the item's name, if it has one.
     std::optional<std::size_t> position;
 
     /// An item that is renamed is still the same item.
-    bool operator==(const Step& other) const {
+    bool operator==(const KeyStep& other) const {
         return position == other.position && (position || label == other.label);
     }
 };
 
-using KeyPath = std::vector<Step>;
+using KeyPath = std::vector<KeyStep>;
 
-inline Step item_step(std::size_t position, std::string_view name = {}) {
+inline KeyStep item_step(std::size_t position, std::string_view name = {}) {
     return {std::string(name), position};
 }
 
@@ -61,7 +61,7 @@ template <class... Args>
     throw KeyError({{std::string(key)}}, fmt::format(cause, std::forward<Args>(args)...));
 }
 
-[[noreturn]] void rethrow_within(Step step, const Error& error);
+[[noreturn]] void rethrow_within(KeyStep step, const Error& error);
 
 // A path is put together while its error travels outwards, so good input pays nothing for it.
 

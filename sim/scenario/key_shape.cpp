@@ -6,7 +6,7 @@ namespace stagesim {
 namespace {
 
 using namespace form;
-using Steps = std::span<const Step>;
+using Steps = std::span<const KeyStep>;
 
 template <class Form, class... Forms>
 constexpr bool is_one_of = (std::is_same_v<Form, Forms> || ...);

@@ -36,8 +36,8 @@ std::string context_of(const Difference& difference, Palette palette) {
                               Tone tone) {
         if (!event) return table.add_row({mark, "", "", "(no more events)"}, tone);
         add_row(mark, *event, tone);
-        lines +=
-            fmt::format("  {}\n", palette.paint(tone, fmt::format("{}  {}", mark, shortened(event->json))));
+        lines += fmt::format(
+            "  {}\n", palette.paint(tone, fmt::format("{}  {}", mark, shortened(event->json))));
     };
     for (const TracedEvent& event : difference.before) add_row("", event, Tone::faint);
     add_side("-", difference.left, Tone::bad);
@@ -48,12 +48,13 @@ std::string context_of(const Difference& difference, Palette palette) {
 std::string hints_for(const Verification& verification) {
     std::string text;
     if (verification.seed != verification.recorded_seed) {
-        text += fmt::format("  It was recorded with seed {0} and rerun with {1}; --seed {0} keeps it.\n",
-                       verification.recorded_seed, verification.seed);
+        text += fmt::format(
+            "  It was recorded with seed {0} and rerun with {1}; --seed {0} keeps it.\n",
+            verification.recorded_seed, verification.seed);
     }
     if (verification.written_by != version()) {
         text += fmt::format("  It was recorded by stagesim {}, and this is {}.\n",
-                       printable(verification.written_by), version());
+                            printable(verification.written_by), version());
     }
     return text;
 }
@@ -83,7 +84,7 @@ std::string stage_table(const std::vector<StageChange>& stages, Palette palette)
     }
     if (stages.size() <= most_rows) return table.render(palette);
     return fmt::format("{}({} more; --json has them all)\n", table.render(palette),
-                  stages.size() - most_rows);
+                       stages.size() - most_rows);
 }
 
 std::string run_table(const Summary& from, const Summary& to) {
@@ -103,7 +104,7 @@ std::string run_table(const Summary& from, const Summary& to) {
 std::string to_text(const Verification& verification, Palette palette) {
     const auto headline = [&](Tone tone, std::string_view verdict, std::string_view detail) {
         return fmt::format("{} {}: {}\n", palette.paint(tone, fmt::format("{:<7}", verdict)),
-                      printable(verification.trace.string()), detail);
+                           printable(verification.trace.string()), detail);
     };
     const std::optional<Difference>& difference = verification.difference;
     const std::string agreed = count_of(verification.events, "event") + " as recorded";
@@ -125,15 +126,15 @@ std::string to_text(const TraceDiff& diff, Palette palette) {
         return fmt::format("The traces agree on {}.\n", count_of(diff.events, "event"));
     std::string text =
         fmt::format("{}\n{}\n\nThe traces first differ at {}:\n{}\n",
-               palette.paint(Tone::bad, "--- " + printable(diff.left.trace.string())),
-               palette.paint(Tone::good, "+++ " + printable(diff.right.trace.string())),
-               place_of(*diff.difference), context_of(*diff.difference, palette));
+                    palette.paint(Tone::bad, "--- " + printable(diff.left.trace.string())),
+                    palette.paint(Tone::good, "+++ " + printable(diff.right.trace.string())),
+                    place_of(*diff.difference), context_of(*diff.difference, palette));
     for (const DiffSide* side : {&diff.left, &diff.right}) {
         if (side->inconsistency.empty()) continue;
         return fmt::format("{}The stages cannot be compared: {}\n", text, side->inconsistency);
     }
     return fmt::format("{}{}\n{}", text, stage_table(diff.stages, palette),
-                  run_table(diff.left.summary, diff.right.summary));
+                       run_table(diff.left.summary, diff.right.summary));
 }
 
 }  // namespace stagesim

@@ -48,36 +48,39 @@ public:
     std::string operator()(const RunStarted& run) const {
         if (run.cluster == ClusterPolicy::recorded) {
             return fmt::format("the run starts on a recorded cluster of {}",
-                          count_of(run.executors, "executor"));
+                               count_of(run.executors, "executor"));
         }
-        return fmt::format("the run starts with {} of {}{}", count_of(run.executors, "executor"),
-                      count_of(run.cores, "core"),
-                      run.cluster == ClusterPolicy::dynamic ? ", under dynamic allocation" : "");
+        return fmt::format(
+            "the run starts with {} of {}{}", count_of(run.executors, "executor"),
+            count_of(run.cores, "core"),
+            run.cluster == ClusterPolicy::dynamic ? ", under dynamic allocation" : "");
     }
     std::string operator()(const RunEnded& run) const {
         if (run.outcome == Outcome::hung) return "the run hangs: " + run.reason;
         return fmt::format("the run has {}", name_of(run.outcome));
     }
     std::string operator()(const JobSubmitted& job) const {
-        return fmt::format("{}job {} is submitted{} for {} of {}", job.map_stage ? "map-stage " : "",
-                      number(job.job), in_pool(job.pool), count_of(job.partitions, "partition"),
-                      name(job.stage));
+        return fmt::format("{}job {} is submitted{} for {} of {}",
+                           job.map_stage ? "map-stage " : "", number(job.job), in_pool(job.pool),
+                           count_of(job.partitions, "partition"), name(job.stage));
     }
     std::string operator()(const JobEnded& job) const {
-        if (job.outcome == Outcome::succeeded) return fmt::format("job {} succeeds", number(job.job));
+        if (job.outcome == Outcome::succeeded)
+            return fmt::format("job {} succeeds", number(job.job));
         return fmt::format("job {} fails: {}", number(job.job), describe(job.reason));
     }
     std::string operator()(const JobSkipped& job) const {
-        return fmt::format("the job for {} will never run, after an earlier failure", name(job.stage));
+        return fmt::format("the job for {} will never run, after an earlier failure",
+                           name(job.stage));
     }
 
     // Stages.
 
     std::string operator()(const StageCreated& stage) const {
         return fmt::format("{} becomes {} stage {}, with {}{}", name(stage.stage),
-                      stage.shuffle == ShuffleId::none ? "result" : "map", number(stage.stage_id),
-                      count_of(stage.partitions, "partition"),
-                      stage.parents.empty() ? "" : ", reading " + names(stage.parents));
+                           stage.shuffle == ShuffleId::none ? "result" : "map",
+                           number(stage.stage_id), count_of(stage.partitions, "partition"),
+                           stage.parents.empty() ? "" : ", reading " + names(stage.parents));
     }
     std::string operator()(const StageWaiting& stage) const {
         return fmt::format("{} waits for {}", name(stage.stage), names(stage.missing_parents));
@@ -97,15 +100,16 @@ public:
     }
     std::string operator()(const StageFailed& stage) const {
         return fmt::format("{} {}: {}", attempt(stage.stage, stage.attempt),
-                      stage.reason == Reason::job_finished ? "is stopped" : "fails",
-                      describe(stage.reason));
+                           stage.reason == Reason::job_finished ? "is stopped" : "fails",
+                           describe(stage.reason));
     }
     std::string operator()(const ResubmitQueued& stage) const {
         return fmt::format("{} enters failedStages, to be submitted again", name(stage.stage));
     }
     std::string operator()(const ResubmitStarted& resubmit) const {
         if (resubmit.stages.empty()) return "the resubmit timer finds failedStages empty";
-        return fmt::format("the resubmit timer takes {} out of failedStages", names(resubmit.stages));
+        return fmt::format("the resubmit timer takes {} out of failedStages",
+                           names(resubmit.stages));
     }
     std::string operator()(const StageRemoved& stage) const {
         return fmt::format("{} is dropped, as no job needs it any more", name(stage.stage));
@@ -115,15 +119,16 @@ public:
     }
     std::string operator()(const TimerSet& timer) const {
         return fmt::format("a timer is set to {} in {}",
-                      words_for(timer.kind, "resubmit the failed stages",
-                                "abort a stage whose task has nowhere to run"),
-                      format_duration(timer.delay));
+                           words_for(timer.kind, "resubmit the failed stages",
+                                     "abort a stage whose task has nowhere to run"),
+                           format_duration(timer.delay));
     }
 
     // Tasks.
 
     std::string operator()(const TaskLaunched& launch) const {
-        std::string text = fmt::format("{} is launched on {}", task(launch), party(launch.executor));
+        std::string text =
+            fmt::format("{} is launched on {}", task(launch), party(launch.executor));
         if (launch.speculative) {
             text += " as a speculative copy";
         } else if (launch.attempt > 0) {
@@ -134,41 +139,41 @@ public:
     }
     std::string operator()(const TaskReported& report) const {
         return fmt::format("{} reports {} for {}, which frees its core", party(report.executor),
-                      name_of(report.outcome), task(report));
+                           name_of(report.outcome), task(report));
     }
     std::string operator()(const TaskEnded& end) const {
         return fmt::format("{} on {} {}", task(end), party(end.executor), verb_for(end.outcome));
     }
     std::string operator()(const TaskSpeculatable& slow) const {
         return fmt::format("partition {} of {} is slow enough to be given a speculative copy",
-                      slow.partition, name(slow.stage));
+                           slow.partition, name(slow.stage));
     }
     std::string operator()(const TaskKillRequested& kill) const {
-        return fmt::format("task {} on {} is told to die: {}", number(kill.task), party(kill.executor),
-                      describe(kill.reason));
+        return fmt::format("task {} on {} is told to die: {}", number(kill.task),
+                           party(kill.executor), describe(kill.reason));
     }
 
     // Map outputs.
 
     std::string operator()(const ShuffleRegistered& shuffle) const {
         return fmt::format("shuffle {} is registered for {}, with {}", number(shuffle.shuffle),
-                      name(shuffle.stage), count_of(shuffle.partitions, "empty slot"));
+                           name(shuffle.stage), count_of(shuffle.partitions, "empty slot"));
     }
     std::string operator()(const MapOutputRegistered& added) const {
-        return fmt::format("{} is registered on {}; {} available", output(added), party(added.executor),
-                      added.available);
+        return fmt::format("{} is registered on {}; {} available", output(added),
+                           party(added.executor), added.available);
     }
     std::string operator()(const MapOutputIgnored& ignored) const {
         return fmt::format("{} from {} is ignored, as its task is out of date", output(ignored),
-                      party(ignored.executor));
+                           party(ignored.executor));
     }
     std::string operator()(const MapOutputMigrated& moved) const {
-        return fmt::format("{} has migrated to {}; {} available", output(moved), party(moved.executor),
-                      moved.available);
+        return fmt::format("{} has migrated to {}; {} available", output(moved),
+                           party(moved.executor), moved.available);
     }
     std::string operator()(const MapOutputsRemoved& removed) const {
         return fmt::format("the tracker forgets the output of {} of {}; {} available",
-                      partitions(removed.partitions), name(removed.stage), removed.available);
+                           partitions(removed.partitions), name(removed.stage), removed.available);
     }
     std::string operator()(const EpochRaised& raised) const {
         return fmt::format("the tracker's epoch rises to {}", raised.epoch);
@@ -178,11 +183,11 @@ public:
 
     std::string operator()(const ExecutorExcludedForStage& excluded) const {
         return fmt::format("{} is excluded for {}", party(excluded.executor),
-                      attempt(excluded.stage, excluded.stage_attempt));
+                           attempt(excluded.stage, excluded.stage_attempt));
     }
     std::string operator()(const HostExcludedForStage& excluded) const {
         return fmt::format("{} is excluded for {}", name_of(excluded.host),
-                      attempt(excluded.stage, excluded.stage_attempt));
+                           attempt(excluded.stage, excluded.stage_attempt));
     }
     std::string operator()(const ExecutorExcluded& excluded) const {
         return party(excluded.executor) + " is excluded for the application";
@@ -206,19 +211,19 @@ public:
 
     std::string operator()(const ExecutorAdded& added) const {
         return fmt::format("{} joins on {} with {}", party(added.executor), name_of(added.host),
-                      count_of(added.cores, "core"));
+                           count_of(added.cores, "core"));
     }
     std::string operator()(const ExecutorExited& exited) const {
         return fmt::format("{} exits: {}", party(exited.executor), describe(exited.reason));
     }
     std::string operator()(const ExecutorRemoved& removed) const {
         return fmt::format("the driver removes {}: {}", party(removed.executor),
-                      describe(removed.reason));
+                           describe(removed.reason));
     }
     std::string operator()(const ExecutorDecommissioning& notice) const {
         return fmt::format("{} is being decommissioned{}, and gets no more tasks",
-                      party(notice.executor),
-                      notice.whole_host ? " with all of " + name_of(notice.host) : "");
+                           party(notice.executor),
+                           notice.whole_host ? " with all of " + name_of(notice.host) : "");
     }
     std::string operator()(const HostRemoved& removed) const {
         return fmt::format("the cluster manager reports {} lost", name_of(removed.host));
@@ -228,7 +233,7 @@ public:
     }
     std::string operator()(const MigrationStarted& migration) const {
         return fmt::format("{} starts to migrate {}", party(migration.executor),
-                      count_of(migration.outputs, "map output"));
+                           count_of(migration.outputs, "map output"));
     }
 
     // Faults.
@@ -248,63 +253,64 @@ public:
     }
     std::string operator()(const MessageDelivered& delivered) const {
         return fmt::format("{} receives {} from {}", party(delivered.to), message(delivered),
-                      party(delivered.from));
+                           party(delivered.from));
     }
     std::string operator()(const MessageDropped& dropped) const {
-        return fmt::format("{} from {} to {} is {}", message(dropped), party(dropped.from),
-                      party(dropped.to),
-                      words_for(dropped.reason, "dropped", "lost, as the connection is closed"));
+        return fmt::format(
+            "{} from {} to {} is {}", message(dropped), party(dropped.from), party(dropped.to),
+            words_for(dropped.reason, "dropped", "lost, as the connection is closed"));
     }
     std::string operator()(const AskTimedOut& ask) const {
         return fmt::format("{} gives up waiting for an answer to {}", party(ask.executor),
-                      name_of(ask.message));
+                           name_of(ask.message));
     }
 
     // The map output tracker.
 
     std::string operator()(const TrackerRequestQueued& queued) const {
         return fmt::format("{} joins mapOutputRequests, which now holds {}", request(queued),
-                      queued.queue_length);
+                           queued.queue_length);
     }
     std::string operator()(const TrackerRequestTaken& taken) const {
-        return fmt::format("dispatcher {} takes {}; {} left in the queue", taken.thread, request(taken),
-                      taken.queue_length);
+        return fmt::format("dispatcher {} takes {}; {} left in the queue", taken.thread,
+                           request(taken), taken.queue_length);
     }
     std::string operator()(const TrackerRequestServed& served) const {
         return fmt::format("dispatcher {} answers {} with {}", served.thread, request(served),
-                      count_of(served.available, "location"));
+                           count_of(served.available, "location"));
     }
     std::string operator()(const TrackerCacheMissed& miss) const {
-        return fmt::format("{} has no map statuses for shuffle {} in its cache", party(miss.executor),
-                      number(miss.shuffle));
+        return fmt::format("{} has no map statuses for shuffle {} in its cache",
+                           party(miss.executor), number(miss.shuffle));
     }
     std::string operator()(const TrackerCacheFilled& fill) const {
         return fmt::format("{} caches the map statuses of shuffle {}", party(fill.executor),
-                      number(fill.shuffle));
+                           number(fill.shuffle));
     }
     std::string operator()(const TrackerCacheCleared& clear) const {
         return fmt::format("{} clears its map statuses, as {}", party(clear.executor),
-                      clear.shuffle == ShuffleId::none
-                          ? fmt::format("the epoch is now {}", clear.epoch)
-                          : fmt::format("shuffle {} has a gap", number(clear.shuffle)));
+                           clear.shuffle == ShuffleId::none
+                               ? fmt::format("the epoch is now {}", clear.epoch)
+                               : fmt::format("shuffle {} has a gap", number(clear.shuffle)));
     }
 
     // Fetches.
 
     std::string operator()(const FetchStarted& fetch) const {
         return fmt::format("{} starts to fetch its input, {} from other hosts", fetcher(fetch),
-                      count_of(fetch.bytes, "byte"));
+                           count_of(fetch.bytes, "byte"));
     }
     std::string operator()(const FetchRetried& fetch) const {
-        return fmt::format("{} will retry its fetch from {}: {}", fetcher(fetch), party(fetch.source),
-                      clause_for(fetch.error));
+        return fmt::format("{} will retry its fetch from {}: {}", fetcher(fetch),
+                           party(fetch.source), clause_for(fetch.error));
     }
     std::string operator()(const FetchFailed& fetch) const {
-        return fmt::format("{} cannot fetch {} of shuffle {}{}: {}", fetcher(fetch),
-                      fetch.partition < 0 ? "an output" : fmt::format("output {}", fetch.partition),
-                      number(fetch.shuffle),
-                      fetch.source == ExecutorId::none ? "" : " from " + party(fetch.source),
-                      clause_for(fetch.error));
+        return fmt::format(
+            "{} cannot fetch {} of shuffle {}{}: {}", fetcher(fetch),
+            fetch.partition < 0 ? "an output" : fmt::format("output {}", fetch.partition),
+            number(fetch.shuffle),
+            fetch.source == ExecutorId::none ? "" : " from " + party(fetch.source),
+            clause_for(fetch.error));
     }
     std::string operator()(const FetchFinished& fetch) const {
         return fetcher(fetch) + " has all its input";
@@ -330,14 +336,15 @@ private:
     }
 
     static std::string partitions(const std::vector<std::int32_t>& list) {
-        return fmt::format("partition{} {}", list.size() == 1 ? "" : "s", describe_partitions(list));
+        return fmt::format("partition{} {}", list.size() == 1 ? "" : "s",
+                           describe_partitions(list));
     }
 
     template <class Type>
     [[nodiscard]] std::string task(const Type& event) const {
         if (event.stage == NodeId::none) return fmt::format("task {}", number(event.task));
         return fmt::format("task {} ({}, partition {})", number(event.task), name(event.stage),
-                      event.partition);
+                           event.partition);
     }
 
     template <class Type>
@@ -348,7 +355,8 @@ private:
 
     template <class Type>
     static std::string request(const Type& event) {
-        return fmt::format("{}'s request for shuffle {}", party(event.executor), number(event.shuffle));
+        return fmt::format("{}'s request for shuffle {}", party(event.executor),
+                           number(event.shuffle));
     }
 
     template <class Type>

@@ -36,7 +36,7 @@ std::vector<const Row*> choose_rows(const std::vector<Row>& rows, HasTrouble has
 std::string rows_left_out(std::size_t rows, std::string_view noun) {
     if (rows <= most_rows) return "";
     return fmt::format("(the {} most troubled or longest of {}; --json has them all)\n", most_rows,
-                  count_of(static_cast<std::int64_t>(rows), noun));
+                       count_of(static_cast<std::int64_t>(rows), noun));
 }
 
 std::string unless_zero(std::int64_t count) {
@@ -104,15 +104,17 @@ public:
 private:
     [[nodiscard]] std::string headline() const {
         const bool succeeded = summary_.outcome == Outcome::succeeded;
-        return fmt::format("{}{} {} {}\n",
-                      scenario_.name.empty() ? "" : printable(scenario_.name) + ": ",
-                      palette_.paint(succeeded ? Tone::good : Tone::bad, name_of(summary_.outcome)),
-                      succeeded ? "in" : "after", format_duration(summary_.duration));
+        return fmt::format(
+            "{}{} {} {}\n", scenario_.name.empty() ? "" : printable(scenario_.name) + ": ",
+            palette_.paint(succeeded ? Tone::good : Tone::bad, name_of(summary_.outcome)),
+            succeeded ? "in" : "after", format_duration(summary_.duration));
     }
 
     static std::string ending(const StageAttemptSummary& attempt) {
-        if (attempt.failure != Reason::none) return fmt::format("failed: {}", name_of(attempt.failure));
-        if (attempt.missing > 0) return fmt::format("{} missing", count_of(attempt.missing, "output"));
+        if (attempt.failure != Reason::none)
+            return fmt::format("failed: {}", name_of(attempt.failure));
+        if (attempt.missing > 0)
+            return fmt::format("{} missing", count_of(attempt.missing, "output"));
         return std::string(outcome_of(attempt));
     }
 
@@ -180,20 +182,21 @@ private:
         const ExecutorCounts& executors = summary_.executors;
         const std::string count = count_of(executors.initial, "executor");
         if (summary_.cluster == ClusterPolicy::recorded) {
-            return fmt::format("as recorded, {} in all and at most {} at once", count, executors.peak);
+            return fmt::format("as recorded, {} in all and at most {} at once", count,
+                               executors.peak);
         }
-        return fmt::format("{}, {} of {}{}{}", name_of(summary_.cluster), count,
-                      count_of(executors.cores, "core"),
-                      summary_.cluster == ClusterPolicy::dynamic ? " at the start" : "",
-                      scenario_.cluster.recorded.empty() ? "" : ", in place of the recorded one");
+        return fmt::format(
+            "{}, {} of {}{}{}", name_of(summary_.cluster), count, count_of(executors.cores, "core"),
+            summary_.cluster == ClusterPolicy::dynamic ? " at the start" : "",
+            scenario_.cluster.recorded.empty() ? "" : ", in place of the recorded one");
     }
 
     [[nodiscard]] std::string allocation() const {
         if (summary_.cluster != ClusterPolicy::dynamic) return "";
         const ExecutorCounts& executors = summary_.executors;
         return fmt::format("{} added, {} released, at most {} at once",
-                      count_of(executors.added - executors.initial, "executor"), executors.released,
-                      executors.peak);
+                           count_of(executors.added - executors.initial, "executor"),
+                           executors.released, executors.peak);
     }
 
     [[nodiscard]] std::string warm_up() const {
@@ -215,7 +218,7 @@ private:
     [[nodiscard]] std::string speculation() const {
         if (summary_.tasks.speculative == 0) return "";
         return fmt::format("{} launched, of which {} succeeded",
-                      count_of(summary_.tasks.speculative, "task"), summary_.speculative_wins);
+                           count_of(summary_.tasks.speculative, "task"), summary_.speculative_wins);
     }
 
     [[nodiscard]] std::string exclusion() const {
@@ -230,19 +233,21 @@ private:
 
     [[nodiscard]] std::string decommission() const {
         if (summary_.executors.decommissioned == 0) return "";
-        return fmt::format("{}, {} migrated", count_of(summary_.executors.decommissioned, "executor"),
-                      count_of(summary_.outputs_migrated, "map output"));
+        return fmt::format("{}, {} migrated",
+                           count_of(summary_.executors.decommissioned, "executor"),
+                           count_of(summary_.outputs_migrated, "map output"));
     }
 
     [[nodiscard]] std::string tracker() const {
         if (summary_.tracker_requests == 0) return "";
         return fmt::format("{}, at most {} queued", count_of(summary_.tracker_requests, "request"),
-                      summary_.longest_tracker_queue);
+                           summary_.longest_tracker_queue);
     }
 
     [[nodiscard]] std::string usage() const {
-        std::string text = fmt::format("{} core-hours; {:.1f}% of task time wasted",
-                                  three_digits(summary_.core_hours), 100 * wasted_share(summary_));
+        std::string text =
+            fmt::format("{} core-hours; {:.1f}% of task time wasted",
+                        three_digits(summary_.core_hours), 100 * wasted_share(summary_));
         if (const auto price = scenario_.cluster.price_per_host_hour) {
             text += fmt::format("; the hosts cost {}", three_digits(*price * summary_.host_hours));
         }
@@ -295,7 +300,7 @@ private:
         const auto* job = std::get_if<JobEnded>(&effect.event);
         if (stage != nullptr && job != nullptr && stage->reason == job->reason) {
             return fmt::format("{} is aborted in attempt {}", stages_[index_of(stage->stage)],
-                          stage->attempt);
+                               stage->attempt);
         }
         return describe(cause.event, stages_);
     }
@@ -326,7 +331,8 @@ private:
             if (!job.causes.empty() && ++failed <= most_chains) text += chain(job.causes);
         }
         if (failed > most_chains) {
-            text += fmt::format("({} more failed; --json has their causes)\n", failed - most_chains);
+            text +=
+                fmt::format("({} more failed; --json has their causes)\n", failed - most_chains);
         }
         return text + chain(summary_.hang_causes);
     }

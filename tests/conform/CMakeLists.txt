@@ -1,3 +1,1 @@
-if(TARGET stagesim_conform)
-  stagesim_tests(conform stagesim_conform)
-endif()
+stagesim_tests(conform stagesim_conform)

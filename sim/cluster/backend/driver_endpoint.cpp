@@ -186,16 +186,16 @@ void DriverEndpoint::launch_task(const TaskLaunched& launch, bool writes_shuffle
     executors_[launch.executor].free_cores -= cluster_.settings.task_cpus;
     cluster_.ticks.note_input();
     Envelope& envelope = cluster_.bus.send({.message = MessageKind::launch_task,
-                       .from = ExecutorId::driver,
-                       .to = launch.executor,
-                       .task = launch.task,
-                       .stage = launch.stage,
-                       .partition = launch.partition});
+                                            .from = ExecutorId::driver,
+                                            .to = launch.executor,
+                                            .task = launch.task,
+                                            .stage = launch.stage,
+                                            .partition = launch.partition});
     envelope.description = {.stage_id = launch.stage_id,
-                                      .stage_attempt = launch.stage_attempt,
-                                      .attempt = launch.attempt,
-                                      .epoch = launch.epoch,
-                                      .writes_shuffle = writes_shuffle};
+                            .stage_attempt = launch.stage_attempt,
+                            .attempt = launch.attempt,
+                            .epoch = launch.epoch,
+                            .writes_shuffle = writes_shuffle};
 }
 
 void DriverEndpoint::kill_task(const TaskKillRequested& kill) {
