@@ -88,7 +88,7 @@ std::string notes(const ImportedLog& log, Palette palette) {
         table.add_row({std::string(names_of_kind(note.kind).label), note.text},
                       note.kind == ImportNote::Kind::incomplete ? Tone::warning : Tone::plain);
     }
-    return log.notes.empty() ? "" : "\n" + table.render(palette, "  ");
+    return log.notes.empty() ? "" : fmt::format("\n{}", table.render(palette, "  "));
 }
 
 Json json_of(const RecordedRun& recorded, const Summary& summary) {

@@ -47,7 +47,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string format_duration(Duration duration) {
     const std::int64_t micros = duration.count();
-    if (micros < 0) return "-" + format_duration(-duration);
+    if (micros < 0) return fmt::format("-{}", format_duration(-duration));
     if (micros == 0) return "0s";
     if (micros < 1000) return fmt::format("{}us", micros);
     if (micros < 1'000'000) return decimal(micros, 1000) + "ms";

@@ -161,7 +161,8 @@ private:
     void write(PlaceName /*form*/, const Place& place) {
         if (place.executor == ExecutorId::none) return write(HostName{}, place.host);
         const bool usual_host = place.host == first_host_of(place.executor, scenario_.cluster);
-        write(Text{}, name_of(place.executor) + (usual_host ? "" : "@" + name_of(place.host)));
+        const std::string executor = name_of(place.executor);
+        write(Text{}, usual_host ? executor : executor + "@" + name_of(place.host));
     }
 
     void write(Target target, const Fault& fault) {
