@@ -21,6 +21,9 @@ enum class AlarmKind : std::uint8_t {
 
 /// Calls methods of the cluster's parts at simulated instants. Each call is one step of the run,
 /// and inherits the cause that was current when its alarm was set. Nothing is allocated.
+///
+/// In a large run, a part that has `expect(argument, lead)` is told of its calls in advance. That
+/// is only a hint to prefetch: the call may never come, and the argument may have been recycled.
 class Clock {
 public:
     explicit Clock(EventStream& events) : events_(events) {}
@@ -35,13 +38,15 @@ public:
         static_assert(size <= sizeof(Call::argument));
         Call call{.part = part, .cause = events_.cause(), .kind = kind};
         std::memcpy(&call.argument, &argument, size);
-        call.invoke = [](void* target, [[maybe_unused]] std::uint64_t bits) {
+        call.invoke = [](void* target, [[maybe_unused]] std::uint64_t bits, Lead lead) {
+            Part& callee = *static_cast<Part*>(target);
             if constexpr (std::is_null_pointer_v<Argument>) {
-                (static_cast<Part*>(target)->*Method)();
+                if (lead == Lead::none) (callee.*Method)();
             } else {
                 Argument value;
                 std::memcpy(static_cast<void*>(&value), &bits, size);
-                (static_cast<Part*>(target)->*Method)(value);
+                if (lead == Lead::none) return (callee.*Method)(value);
+                if constexpr (requires { callee.expect(value, lead); }) callee.expect(value, lead);
             }
         };
         if (kind == AlarmKind::background) ++background_;
@@ -74,13 +79,15 @@ public:
 
     /// Rings the next alarm. False, and the run is over, if that lies after `horizon`.
     [[gnu::always_inline]] bool step(Instant horizon, bool deliveries_only = false) {
+        queue_.look_ahead(
+            [](const Call& call, Lead lead) { call.invoke(call.part, call.argument, lead); });
         const auto [time, call] = queue_.pop();
         if (call.kind == AlarmKind::background) --background_;
         if (time > horizon) return false;
         if (deliveries_only && call.kind != AlarmKind::delivery) return true;
         events_.set_now(time);
         events_.set_cause(call.cause);
-        call.invoke(call.part, call.argument);
+        call.invoke(call.part, call.argument, Lead::none);
         return true;
     }
 
@@ -89,7 +96,7 @@ public:
 
 private:
     struct Call {
-        void (*invoke)(void*, std::uint64_t) = nullptr;
+        void (*invoke)(void*, std::uint64_t, Lead) = nullptr;
         void* part = nullptr;
         std::uint64_t argument = 0;
         EventId cause = EventId::none;

@@ -12,6 +12,7 @@ namespace {
 constexpr std::int32_t max_executors_started = 1'000'000;
 /// Spark retries for ever what it does not hold against the task.
 constexpr std::int64_t max_uncounted_attempts = 1000;
+constexpr std::int64_t steps_between_limit_checks = 256;
 /// How long after the last job the messages in flight, such as kills, may still arrive.
 constexpr Duration shutdown_grace = std::chrono::seconds(1);
 
@@ -24,9 +25,20 @@ Hang at_limit(std::string_view limit) {
     return {fmt::format("the run was still busy at its limit of {}, and was stopped", limit)};
 }
 
+std::optional<Hang> check_limits(const Cluster& cluster, std::int64_t steps) {
+    const std::int64_t max_attempts = cluster.settings.task_max_failures + max_uncounted_attempts;
+    if (steps > cluster.model.max_steps) return at_limit(count_of(cluster.model.max_steps, "step"));
+    if (cluster.executors.started() > max_executors_started) {
+        return at_limit(count_of(max_executors_started, "executor"));
+    }
+    if (cluster.backend.most_attempts() > max_attempts) {
+        return at_limit(count_of(max_attempts, "attempt") + " of one task or stage");
+    }
+    return std::nullopt;
+}
+
 /// Steps until the last job has ended, or says why that will not happen.
 std::optional<Hang> run_jobs(Cluster& cluster) {
-    const std::int64_t max_attempts = cluster.settings.task_max_failures + max_uncounted_attempts;
     LastEvent last_event;
     for (std::int64_t steps = 0;; ++steps) {
         cluster.faults.after_step();
@@ -40,12 +52,8 @@ std::optional<Hang> run_jobs(Cluster& cluster) {
             cluster.events.set_now(last_event.time);
             return diagnose_hang(cluster);
         }
-        if (steps == cluster.model.max_steps) return at_limit(count_of(steps, "step"));
-        if (cluster.executors.started() > max_executors_started) {
-            return at_limit(count_of(max_executors_started, "executor"));
-        }
-        if (cluster.backend.most_attempts() > max_attempts) {
-            return at_limit(count_of(max_attempts, "attempt") + " of one task or stage");
+        if (steps % steps_between_limit_checks == 0) [[unlikely]] {
+            if (std::optional<Hang> stopped = check_limits(cluster, steps)) return stopped;
         }
         if (!cluster.clock.step(Instant{max_duration})) return at_limit("ten simulated years");
     }

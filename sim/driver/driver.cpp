@@ -87,6 +87,10 @@ void Driver::expect_report(TaskId task, ExecutorId executor) const {
     if (index_of(executor) < context.executors.size()) prefetch(&context.executors[executor]);
 }
 
+void Driver::expect_result(TaskId task) const {
+    parts_->tasks.expect_result(task);
+}
+
 [[gnu::flatten]] bool Driver::task_reported(TaskId task, TaskOutcome outcome) {
     bool accepted = false;
     parts_->step([&] { accepted = parts_->tasks.task_reported(task, outcome); });

@@ -51,6 +51,8 @@ public:
     void task_running(TaskId task);
     /// Only a hint, which changes nothing: the task's report is about to arrive.
     void expect_report(TaskId task, ExecutorId executor) const;
+    /// Likewise, a little later.
+    void expect_result(TaskId task) const;
     /// The first half of a task's end: it stops running, so its cores can be offered. False if
     /// the report is ignored because the executor was lost.
     bool task_reported(TaskId task, TaskOutcome outcome);

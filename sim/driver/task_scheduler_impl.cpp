@@ -136,14 +136,21 @@ void TaskSchedulerImpl::task_running(TaskId task) {
     if (info.state == TaskInfo::State::launching) info.state = TaskInfo::State::running;
 }
 
+void TaskSchedulerImpl::expect_result(TaskId task) const {
+    if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return;
+    const TaskInfo& info = context_.tasks[task];
+    const TaskSetManager& set = *sets_[index_of(info.set)].set;
+    prefetch(&set.tasks()[info.index]);
+    if (const ShuffleId shuffle = set.attempt().shuffle; shuffle != ShuffleId::none) {
+        tracker_[shuffle].expect_map_output(set.tasks().partition(info.index));
+    }
+}
+
 bool TaskSchedulerImpl::task_reported(TaskId task, TaskOutcome outcome) {
     if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return false;
     Entry& owner = entry(context_.tasks[task].set);
     ++owner.uses;
-    if (const ShuffleId shuffle = owner.set->attempt().shuffle; shuffle != ShuffleId::none) {
-        tracker_[shuffle].expect_map_output(
-            owner.set->tasks().partition(context_.tasks[task].index));
-    }
+    expect_result(task);
     owner.set->handle_report(task, outcome);
     pools_.touch(*owner.set);
     return true;

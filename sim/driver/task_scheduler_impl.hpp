@@ -38,6 +38,7 @@ public:
     void resource_offer(WorkerOffer offer);
     void resource_offers(Offers& offers);
     void task_running(TaskId task);
+    void expect_result(TaskId task) const;
     bool task_reported(TaskId task, TaskOutcome outcome);
     void task_result(const TaskResult& result);
     void executor_decommission(ExecutorId executor, bool whole_host);

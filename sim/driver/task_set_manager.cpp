@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "kernel/prefetch.hpp"
-
 namespace stagesim::scheduler {
 namespace {
 
@@ -129,7 +127,6 @@ bool TaskSetManager::check_speculatable_tasks() {
 
 void TaskSetManager::stop_running(TaskInfo& info) {
     info.state = TaskInfo::State::reported;
-    prefetch(&tasks_[info.index]);
     --running_tasks_;
     --context_.executors[info.executor].running_tasks;
 }

@@ -68,7 +68,6 @@ public:
 
     /// The payload lasts until the next push.
     [[gnu::always_inline]] Due pop() {
-        scout();
         Wheel* wheel = wheels_->data();
         if (wheel->used_words == 0) [[unlikely]]
             wheel = &bring_next_near();
@@ -79,12 +78,37 @@ public:
         return {Instant{Duration{present_}}, entry.payload};
     }
 
+    /// Call before each pop, to have fetched into the cache what later pops will need. In a queue
+    /// far larger than the cache, `look(payload, lead)` is shown each entry twice shortly before it
+    /// is due. It may miss entries, and be shown some that have just left.
+    template <class Look>
+    [[gnu::always_inline]] void look_ahead(Look look) {
+        const Wheel& wheel = wheels_->front();
+        if (size_ < small_queue) return;
+        if (size_ < large_queue) return scout().prefetch();
+        // Late, or it is evicted again; and at every other pop, so as not to wait for the last.
+        if (slot_of(present_, 0) >= slots * 3 / 8 && (++pops_ & 1) != 0) scout();
+        if (wheel.used_words == 0) return;
+        if (entries_[ahead_[0]].time < present_ || ahead_[0] == nil) {
+            ahead_[0] = wheel.lists[wheel.first_used()].head;
+            for (std::size_t hop = 0; hop < lead_entries; ++hop) look_one_further(wheel);
+        }
+        if (!look_one_further(wheel)) return;
+        entries_[ahead_[1]].payload.prefetch();
+        if (ahead_[3] != nil) look(entries_[ahead_[3]].payload, Lead::far);
+        if (ahead_[5] != nil) look(entries_[ahead_[5]].payload, Lead::near);
+    }
+
 private:
     using Index = std::uint32_t;
     static constexpr Index nil = 0;
     static constexpr int digit_bits = 12;
     static constexpr int digits = 5;
     static constexpr std::size_t slots = std::size_t{1} << digit_bits;
+
+    static constexpr std::size_t small_queue = 1000;
+    static constexpr std::size_t large_queue = 20'000;
+    static constexpr std::size_t lead_entries = 7;
 
     struct alignas(64) Entry {
         std::int64_t time = 0;
@@ -109,6 +133,15 @@ private:
         }
         [[nodiscard]] std::size_t first_used() const {
             const std::size_t word = std::countr_zero(used_words);
+            return word * 64 + std::countr_zero(used[word]);
+        }
+        /// `slots` if there is none.
+        [[nodiscard]] std::size_t first_used_after(std::size_t slot) const {
+            const std::uint64_t in_word = used[slot / 64] >> slot % 64 >> 1;
+            if (in_word != 0) return slot + 1 + std::countr_zero(in_word);
+            const std::uint64_t later_words = used_words >> slot / 64 >> 1;
+            if (later_words == 0) return slots;
+            const std::size_t word = slot / 64 + 1 + std::countr_zero(later_words);
             return word * 64 + std::countr_zero(used[word]);
         }
         void mark(std::size_t slot) {
@@ -181,11 +214,25 @@ private:
 
     /// Walks the list that will be spread next, one entry per pop, so that it is in the cache by
     /// then. A stale index does no harm: it still names some entry.
-    [[gnu::always_inline]] void scout() {
+    [[gnu::always_inline]] const Payload& scout() {
         const Entry& entry = entries_[scout_];
         scout_ = scout_ == nil ? nil : entry.next;
         prefetch(&entries_[scout_]);
-        if constexpr (requires { entry.payload.prefetch(); }) entry.payload.prefetch();
+        return entry.payload;
+    }
+
+    [[gnu::always_inline]] bool look_one_further(const Wheel& wheel) {
+        const Entry& last = entries_[ahead_[0]];
+        Index next = last.next;
+        if (next == nil) {
+            const std::size_t slot = wheel.first_used_after(slot_of(last.time, 0));
+            if (slot == slots) return false;
+            next = wheel.lists[slot].head;
+        }
+        for (std::size_t i = ahead_.size() - 1; i > 0; --i) ahead_[i] = ahead_[i - 1];
+        ahead_[0] = next;
+        prefetch(&entries_[next]);
+        return true;
     }
 
     /// Returns a wheel whose first slot starts with the next entry.
@@ -215,6 +262,7 @@ private:
             append(index, entries_[index]);
             index = next;
         }
+        ahead_[0] = nil;
         scout_ = wheel.used_words != 0 ? wheel.lists[wheel.first_used()].head : nil;
     }
 
@@ -222,6 +270,8 @@ private:
     std::vector<Entry> entries_;
     Index unused_ = nil;
     Index scout_ = nil;
+    std::uint32_t pops_ = 0;
+    std::array<Index, 6> ahead_{};  ///< The entries last looked at, the latest due first.
     std::int64_t present_ = 0;
     std::size_t size_ = 0;
 };

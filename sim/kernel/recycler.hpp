@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <algorithm>
 #include <vector>
 
 namespace stagesim {
@@ -11,18 +11,24 @@ template <class Object>
 class Recycler {
 public:
     Object& take() {
-        if (spare_.empty()) [[unlikely]]
-            return objects_.emplace_back();
-        Object* object = spare_.back();
-        spare_.pop_back();
-        return *object;
+        if (spare_count_ == 0) [[unlikely]]
+            grow();
+        return *spare_[--spare_count_];
     }
 
-    void give_back(Object& object) { spare_.push_back(&object); }
+    void give_back(Object& object) { spare_[spare_count_++] = &object; }
 
 private:
-    std::deque<Object> objects_;
-    std::vector<Object*> spare_;
+    [[gnu::noinline]] void grow() {
+        std::vector<Object>& block =
+            blocks_.emplace_back(std::clamp<std::size_t>(spare_.size(), 16, 4096));
+        spare_.resize(spare_.size() + block.size());
+        for (auto object = block.rbegin(); object != block.rend(); ++object) give_back(*object);
+    }
+
+    std::vector<std::vector<Object>> blocks_;
+    std::vector<Object*> spare_;  ///< Has room for all objects.
+    std::size_t spare_count_ = 0;
 };
 
 }  // namespace stagesim

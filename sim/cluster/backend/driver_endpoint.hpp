@@ -35,6 +35,11 @@ public:
     /// It gets no more tasks, and leaves when it has none.
     void drain(ExecutorId executor);
 
+    void expect_report(ExecutorId executor) const {
+        prefetch(&executors_[executor]);
+        idle_.expect_use(executor);
+    }
+
     void offer_all();
     void stop_offering() { offering_ = false; }
 

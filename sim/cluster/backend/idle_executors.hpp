@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cluster/per_id.hpp"
+#include "kernel/prefetch.hpp"
 #include "stagesim/random.hpp"
 
 namespace stagesim {
@@ -16,6 +17,8 @@ public:
     void set(ExecutorId executor, bool has_room) {
         if (has_room != (positions_[executor] != absent)) toggle(executor);
     }
+
+    void expect_use(ExecutorId executor) const { prefetch(&positions_[executor]); }
 
     [[nodiscard]] std::size_t size() const { return members_.size(); }
     [[nodiscard]] std::vector<ExecutorId> by_id() const;

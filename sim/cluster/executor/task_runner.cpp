@@ -93,6 +93,23 @@ void TaskRunner::wake_at(RunningTask& task, Instant due) {
     task.alarm = cluster_.clock.at<&TaskRunner::wake>(due, this, &task);
 }
 
+void TaskRunner::expect_launch(ExecutorId executor, Lead lead) const {
+    const Executor& process = cluster_.executors[executor];
+    cluster_.tracker_workers.expect_use(executor, lead);
+    if (lead == Lead::far) {
+        prefetch_all(process);
+        cluster_.fetcher.expect_use(executor);
+    } else if (process.spare_task != nullptr) {
+        prefetch_all(*process.spare_task);
+    }
+}
+
+void TaskRunner::expect(const RunningTask* task, Lead lead) const {
+    if (lead == Lead::near) return;
+    prefetch(&cluster_.executors[task->executor].spare_task);
+    cluster_.bus.expect_use(task->executor);
+}
+
 void TaskRunner::pause(ExecutorId executor) {
     const Executor& process = cluster_.executors[executor];
     for (RunningTask* task : running_on(executor)) {

@@ -27,6 +27,9 @@ public:
     /// Looks at the task again at that instant.
     void wake_at(RunningTask& task, Instant due);
 
+    void expect_launch(ExecutorId executor, Lead lead) const;
+    void expect(const RunningTask* task, Lead lead) const;
+
     void pause(ExecutorId executor);
     void resume(ExecutorId executor);
     /// The process has died; its tasks report nothing.

@@ -1,5 +1,7 @@
 #include "cluster/faults/fault_effects.hpp"
 
+#include <algorithm>
+
 #include "cluster/cluster.hpp"
 
 namespace stagesim {

@@ -28,7 +28,7 @@ struct FaultPlan {
         NodeId stage;            ///< None: any.
         std::int32_t partition;  ///< -1: any.
         FaultIndex fault;
-        auto operator<=>(const TaskRule&) const = default;
+        auto operator<=>(const TaskRule&) const = default;  // NOLINT(modernize-use-nullptr)
     };
 
     explicit FaultPlan(const Scenario& scenario);

@@ -29,7 +29,7 @@ struct AskRef {
 };
 
 /// A message on its way. Of the members after `sent`, only those of its kind mean anything.
-struct Envelope {
+struct alignas(64) Envelope {
     Message message;
     EventId sent = EventId::none;
     AskRef ask;

@@ -1,5 +1,7 @@
 #include "cluster/rpc/rpc_bus.hpp"
 
+#include <algorithm>
+
 #include "cluster/cluster.hpp"
 #include "kernel/arithmetic.hpp"
 
@@ -77,6 +79,23 @@ void RpcBus::close(ExecutorId executor) {
             drop(*envelope, DropReason::connection_closed);
         }
     }
+}
+
+void RpcBus::expect(const Envelope* envelope, Lead lead) const {
+    const Message& message = envelope->message;
+    const ExecutorId executor = executor_end(message);
+    if (message.message == MessageKind::launch_task) cluster_.tasks.expect_launch(executor, lead);
+    const bool is_status = message.message == MessageKind::status_update;
+    if (lead == Lead::near) {
+        if (is_status && message.state != TaskState::running)
+            cluster_.driver.expect_result(message.task);
+        return;
+    }
+    prefetch(&envelope->report);
+    expect_use(executor);
+    if (!is_status) return;
+    cluster_.backend.expect_report(executor);
+    cluster_.driver.expect_report(message.task, executor);
 }
 
 bool RpcBus::is_backed_up(ExecutorId executor, Duration patience) const {

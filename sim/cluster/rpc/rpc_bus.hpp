@@ -59,6 +59,9 @@ public:
     /// The process is gone. What it had put on the wire still arrives, unless that is stalled.
     void close(ExecutorId executor);
 
+    void expect(const Envelope* envelope, Lead lead) const;
+    void expect_use(ExecutorId executor) const { prefetch_all(connections_[executor]); }
+
     [[nodiscard]] bool is_stalled(ExecutorId executor) const {
         return connections_[executor].stalled;
     }

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "cluster/shuffle/map_statuses.hpp"
 #include "stagesim/time.hpp"
 
@@ -29,7 +31,8 @@ struct TroubledRequest {
 };
 
 struct FetchState {
-    std::vector<CachedStatuses::Shared> inputs;  ///< One per parent located so far.
+    boost::container::small_vector<CachedStatuses::Shared, 2>
+        inputs;  ///< One per parent located so far.
     Instant transfer_end;
     std::vector<TroubledRequest> troubles;
     bool more_troubles = false;  ///< Than are being followed.

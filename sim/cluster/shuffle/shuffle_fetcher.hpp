@@ -26,6 +26,7 @@ public:
     void fail_as_planned(RunningTask& task);
 
     void review_soon();
+    void expect_use(ExecutorId executor) const { prefetch(&readers_[executor]); }
 
 private:
     struct Reader {

@@ -7,7 +7,7 @@
 namespace stagesim {
 
 bool TrackerWorkers::locate(RunningTask& task, ShuffleId shuffle) {
-    const std::vector<Cached>& cache = workers_[task.executor].cache;
+    const auto& cache = workers_[task.executor].cache;
     const auto found = std::ranges::lower_bound(cache, shuffle, {}, &Cached::shuffle);
     if (found == cache.end() || found->shuffle != shuffle) [[unlikely]] {
         miss(task, shuffle);

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "cluster/executor/running_task.hpp"
 #include "cluster/per_id.hpp"
 
@@ -30,6 +32,13 @@ public:
     bool locate(RunningTask& task, ShuffleId shuffle);
     void stop_waiting(const RunningTask& task);
 
+    void expect_use(ExecutorId executor, Lead lead) const {
+        if (lead == Lead::far) return prefetch_all(workers_[executor]);
+        const auto& cache = workers_[executor].cache;
+        if (cache.size() > 2) return;  // There is no telling which will be read.
+        for (const Cached& cached : cache) prefetch_all(*cached.entry);
+    }
+
     void on_reply(ExecutorId executor, const MapStatuses::Shared& statuses);
     void on_time_out(ExecutorId executor, ShuffleId shuffle);
 
@@ -47,7 +56,7 @@ private:
 
     struct Worker {
         std::int32_t epoch = 0;
-        std::vector<Cached> cache;  ///< By shuffle.
+        boost::container::small_vector<Cached, 2> cache;  ///< By shuffle.
         std::vector<Waiter> waiters;
     };
 
