@@ -67,7 +67,7 @@ OfferQueue::Answer TaskSetManager::resource_offer(Place place, Locality level, T
     if (speculative) pick = speculation_->take(place, limit, barred);
     if (!pick) {
         if (level == Locality::any && has_pending_tasks()) ++turn.refusals;
-        return declines_all_alike() ? Answer::declined_like_the_rest : Answer::declined;
+        return declines_all_alike(place) ? Answer::declined_like_the_rest : Answer::declined;
     }
     launch(pick, place.executor, speculative);
     if (!turn.launched() || pick.locality < turn.best) turn.best = pick.locality;
@@ -76,9 +76,9 @@ OfferQueue::Answer TaskSetManager::resource_offer(Place place, Locality level, T
 
 // Even an offer that launches nothing clears out stale entries. One such offer does all of that,
 // unless an exclusion made it pass over some.
-bool TaskSetManager::declines_all_alike() const {
+bool TaskSetManager::declines_all_alike(Place offered) const {
     if (tasks_.any_runnable() || (speculation_ && speculation_->any_marked())) return false;
-    return !excludelist_ || pending_.all.empty();
+    return !excludelist_ || !excludelist_->may_bar(offered.host) || pending_.all.empty();
 }
 
 void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {

@@ -72,7 +72,7 @@ public:
 
 private:
     OfferQueue::Answer resource_offer(Place place, Locality level, Turn& turn);
-    [[nodiscard]] bool declines_all_alike() const;
+    [[nodiscard]] bool declines_all_alike(Place offered) const;
     void launch(Pick pick, ExecutorId executor, bool speculative);
     void stop_running(TaskInfo& info);
     void mark_ended(TaskInfo& info);

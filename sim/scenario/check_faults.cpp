@@ -60,7 +60,10 @@ public:
         // Under any exclusion, a task with nowhere to run gets an idle executor replaced.
         const ExclusionSettings& exclusion = scope.settings.exclusion;
         const bool excludes = exclusion.task_and_stage || exclusion.application;
-        if (scope.settings.allocation.enabled || (excludes && replaces())) newcomers_ = countless;
+        // Retransmissions can outlast a heartbeat's or a registration's time-out.
+        const bool lossy = scope.scenario.network.packet_loss > 0;
+        if (scope.settings.allocation.enabled || ((excludes || lossy) && replaces()))
+            newcomers_ = countless;
         for (const Fault& fault : scope.scenario.faults) newcomers_ += most_replacements(fault);
     }
 

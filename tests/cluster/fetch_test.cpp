@@ -94,6 +94,14 @@ TEST_CASE("a fetch outlasts a short partition or a reset") {
     CHECK(reset.summary().executors_lost == 0);
 }
 
+TEST_CASE("a fetch waits only for the sources that were in trouble while it needed them") {
+    // Thirty of the hundred are frozen at any time, for longer than the job may take.
+    const Simulated run(map_reduce(100, 100) + R"("cluster": {"executors": 100, "cores": 1},
+        "faults": [{"kind": "freeze_executor", "every": "300ms", "for": "10s", "times": 3000}])");
+    CHECK(run.succeeded());
+    CHECK(run.summary().duration < 2min);
+}
+
 TEST_CASE("a missing file fails at once, and an empty block is never fetched") {
     const std::string lose = R"({"kind": "lose_map_output", "stage": "map", "partition": 0})";
     CHECK(time_to_fail(remote_read(lose)) == 0s);

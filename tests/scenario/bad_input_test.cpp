@@ -197,6 +197,7 @@ TEST_CASE("a fault may aim at an executor that something else can bring") {
           "(accepted)");
     CHECK(aimed_at(2, harmless, R"("conf": {"spark.excludeOnFailure.enabled": true},)") ==
           "(accepted)");
+    CHECK(aimed_at(2, harmless, R"("network": {"packet_loss": 0.2},)") == "(accepted)");
     CHECK_THAT(aimed_at(3, one_kill, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, harmless, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, one_kill, R"("cluster": {"replace_after": "never"},)"),

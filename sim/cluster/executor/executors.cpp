@@ -46,13 +46,14 @@ EventId Executors::vanish(ExecutorId executor, LossReason reason) {
     if (!std::exchange(process.alive, false)) return process.trouble;
     process.trouble = cluster_.events.emit(
         ExecutorExited{.executor = executor, .host = process.host, .reason = reason});
+    if (!process.is_frozen()) process.out_since = process.trouble;
     const CauseScope cause(cluster_.events, process.trouble);
     live_.erase(std::ranges::lower_bound(live_, executor));
     cluster_.tasks.abandon_all(executor);
     cluster_.tracker_workers.forget(executor);
     cluster_.bus.close(executor);
     cluster_.heartbeats.watch(executor);
-    cluster_.files.health_changed();
+    cluster_.files.health_changed(executor);
     return process.trouble;
 }
 
@@ -65,9 +66,9 @@ void Executors::freeze(ExecutorId executor) {
     cluster_.tasks.pause(executor);
     process.freezes = 1;
     cluster_.bus.note_trouble(executor);
-    process.trouble = cluster_.events.cause();
+    process.trouble = process.out_since = cluster_.events.cause();
     cluster_.heartbeats.watch(executor);
-    cluster_.files.health_changed();
+    cluster_.files.health_changed(executor);
 }
 
 void Executors::thaw(ExecutorId executor) {
@@ -75,7 +76,7 @@ void Executors::thaw(ExecutorId executor) {
     cluster_.tasks.resume(executor);
     cluster_.bus.thaw(executor);
     cluster_.heartbeats.thaw(executor);
-    cluster_.files.health_changed();
+    cluster_.files.health_changed(executor);
 }
 
 void Executors::slow_down(ExecutorId executor, double factor) {

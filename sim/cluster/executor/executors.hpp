@@ -18,7 +18,8 @@ struct Executor {
     bool alive = true;
     std::int32_t freezes = 0;
     double slowdown = 1;
-    EventId trouble = EventId::none;  ///< Its exit, or the fault that froze it.
+    EventId trouble = EventId::none;    ///< Its exit, or the fault that froze it.
+    EventId out_since = EventId::none;  ///< The freeze that it died in, or else the same.
     RunningTask* spare_task = nullptr;
 
     [[nodiscard]] bool is_frozen() const { return freezes > 0; }

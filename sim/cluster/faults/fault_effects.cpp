@@ -100,7 +100,7 @@ void FaultEffects::end(std::int32_t id) {
                                               .executor = address.executor,
                                               .host = address.host});
     }
-    if (is_cut) return cluster_.network.heal(id);
+    if (is_cut) return cluster_.network.heal(effect.victim, id);
     for (const ExecutorId executor : effect.executors) {
         if (spec.kind == FaultKind::slow_executor) {
             cluster_.executors.speed_up(executor, spec.factor);

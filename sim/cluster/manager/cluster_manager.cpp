@@ -72,9 +72,10 @@ void ClusterManager::kill_host(HostId host, const Fault& how) {
         if (!how.silent) cluster_.backend.on_disconnected(executor);
         cluster_.executors.vanish(executor, LossReason::host_lost);
     }
-    cluster_.files.health_changed();
+    cluster_.files.health_changed(host);
     if (how.silent) return review_worker(host);
     cluster_.clock.cancel(machine.time_out);
+    machine.reported = true;
     cluster_.clock.after<&ClusterManager::report_host>(how.detected_after, this,
                                                        HostLoss{host, how.host_lost});
 }
@@ -82,7 +83,7 @@ void ClusterManager::kill_host(HostId host, const Fault& how) {
 void ClusterManager::review_worker(HostId host) {
     Host& machine = hosts_[host];
     if (is_reachable(host)) return cluster_.clock.cancel(machine.time_out);
-    if (cluster_.clock.is_set(machine.time_out)) return;
+    if (cluster_.clock.is_set(machine.time_out) || machine.reported) return;
     // A worker beats four times per time-out, and the master sweeps once.
     const Duration time_out = cluster_.settings.rpc.worker_timeout;
     const Duration interval = time_out / 4;
@@ -91,14 +92,6 @@ void ClusterManager::review_worker(HostId host) {
     const Instant last_beat = next_tick(cluster_.now(), interval, phase) - interval;
     machine.time_out = cluster_.clock.at<&ClusterManager::time_out_worker>(
         next_tick(last_beat + time_out, time_out), this, host);
-    silent_workers_.push_back(host);
-}
-
-void ClusterManager::review_silent_workers() {
-    std::erase_if(silent_workers_, [&](HostId host) {
-        if (is_reachable(host)) cluster_.clock.cancel(hosts_[host].time_out);
-        return !cluster_.clock.is_set(hosts_[host].time_out);
-    });
 }
 
 std::vector<ExecutorId> ClusterManager::executors_on(HostId host) const {
@@ -213,13 +206,14 @@ void ClusterManager::write_off(ExecutorId executor, LossReason reason, bool host
 void ClusterManager::time_out_worker(HostId host) {
     // A worker that was only cut off is not taken back, and its executors are lost with it.
     Host& machine = hosts_[host];
+    machine.reported = true;
     if (std::exchange(machine.up, false)) {
         machine.silent = true;
         machine.death = cluster_.events.cause();
         for (const ExecutorId executor : machine.executors) {
             cluster_.executors.vanish(executor, LossReason::host_lost);
         }
-        cluster_.files.health_changed();
+        cluster_.files.health_changed(host);
     }
     report_host({host, true});
 }

@@ -33,7 +33,6 @@ public:
     void doom(HostId host) { hosts_[host].doomed = true; }
     /// Starts or stops the master's time-out for a worker, as the network demands.
     void review_worker(HostId host);
-    void review_silent_workers();
 
     [[nodiscard]] bool is_up(HostId host) const { return hosts_.holds(host) && hosts_[host].up; }
     [[nodiscard]] bool is_silent(HostId host) const { return hosts_[host].silent; }
@@ -50,6 +49,7 @@ private:
         bool up = false;
         bool silent = false;
         bool doomed = false;
+        bool reported = false;  ///< As lost, or about to be.
         EventId death = EventId::none;
         Alarm time_out;
         std::vector<ExecutorId> executors;
@@ -94,7 +94,6 @@ private:
     PerId<HostId, Host> hosts_;
     PerExecutor<Member> members_;
     std::vector<Vacancy> vacancies_;
-    std::vector<HostId> silent_workers_;
     std::vector<Alarm> launches_;
     std::int32_t target_;
     std::int32_t supplied_ = 0;  ///< Running, on their way, or lost with none to replace them.

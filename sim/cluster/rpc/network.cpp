@@ -16,30 +16,39 @@ bool covers(std::span<const Party> parties, Address address) {
 }
 
 void Network::cut(const Cut& cut) {
-    cuts_.push_back(cut);
-    review_all();
+    cuts_.emplace(cut.side, cut);
+    review_side(cut.side);
 }
 
-void Network::heal(std::int32_t id) {
-    std::erase_if(cuts_, [&](const Cut& cut) { return cut.id == id; });
-    review_all();
+void Network::heal(const Party& side, std::int32_t id) {
+    auto cut = cuts_.lower_bound(side);
+    while (cut->second.id != id) ++cut;
+    cuts_.erase(cut);
+    review_side(side);
 }
 
 const Network::Cut* Network::cut_between(Address one, Address other) const {
-    for (const Cut& cut : cuts_) {
-        const bool holds_one = covers(cut.side, one);
-        if (holds_one != covers(cut.side, other) && covers(cut.others, holds_one ? other : one)) {
-            return &cut;
+    if (cuts_.empty()) return nullptr;
+    const Cut* cut = cut_around(one, other);
+    return cut != nullptr ? cut : cut_around(other, one);
+}
+
+bool Network::is_side_of_a_cut(Address address) const {
+    return cuts_.contains(address.executor) || cuts_.contains(address.host);
+}
+
+const Network::Cut* Network::cut_around(Address inside, Address outside) const {
+    for (const Party& side : {Party{inside.executor}, Party{inside.host}}) {
+        if (covers(side, outside)) continue;
+        for (auto [cut, end] = cuts_.equal_range(side); cut != end; ++cut) {
+            if (covers(cut->second.others, outside)) return &cut->second;
         }
     }
     return nullptr;
 }
 
-bool Network::is_side_of_a_cut(Address address) const {
-    return std::ranges::any_of(cuts_, [&](const Cut& cut) { return covers(cut.side, address); });
-}
-
 void Network::review(ExecutorId executor) {
+    if (!cluster_.executors[executor].alive) return;
     const Cut* cut = cut_between(cluster_.executors.address(executor), driver_address);
     const CauseScope cause(cluster_.events, cut != nullptr ? cut->cause : cluster_.events.cause());
     if (cut != nullptr && cut->resets) {
@@ -50,15 +59,14 @@ void Network::review(ExecutorId executor) {
     }
 }
 
-void Network::review_all() {
-    // A copy, because a reset ends executors.
-    const std::vector<ExecutorId> live = cluster_.executors.live();
-    for (const ExecutorId executor : live) {
-        review(executor);
-        cluster_.manager.review_worker(cluster_.executors[executor].host);
+void Network::review_side(const Party& side) {
+    if (const auto* host = std::get_if<HostId>(&side)) {
+        for (const ExecutorId executor : cluster_.manager.executors_on(*host)) review(executor);
+        cluster_.manager.review_worker(*host);
+    } else {
+        review(std::get<ExecutorId>(side));
     }
-    cluster_.manager.review_silent_workers();
-    cluster_.files.health_changed();
+    cluster_.files.health_changed(side);
 }
 
 }  // namespace stagesim

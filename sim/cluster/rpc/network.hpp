@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <span>
-#include <vector>
 
 #include "stagesim/fault.hpp"
 
@@ -36,7 +36,7 @@ public:
     explicit Network(Cluster& cluster) : cluster_(cluster) {}
 
     void cut(const Cut& cut);
-    void heal(std::int32_t id);
+    void heal(const Party& side, std::int32_t id);
 
     /// Null if the two can reach each other.
     [[nodiscard]] const Cut* cut_between(Address one, Address other) const;
@@ -47,10 +47,11 @@ public:
     void review(ExecutorId executor);
 
 private:
-    void review_all();
+    [[nodiscard]] const Cut* cut_around(Address inside, Address outside) const;
+    void review_side(const Party& side);
 
     Cluster& cluster_;
-    std::vector<Cut> cuts_;
+    std::multimap<Party, Cut> cuts_;  ///< By side.
 };
 
 }  // namespace stagesim

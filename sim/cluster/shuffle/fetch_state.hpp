@@ -32,8 +32,11 @@ struct TroubledRequest {
 
 struct FetchState {
     boost::container::small_vector<CachedStatuses::Shared, 2>
-        inputs;  ///< One per parent located so far.
-    Instant transfer_end;
+        inputs;            ///< One per parent located so far.
+    Instant transfer_end;  ///< Of all that the sources could deliver at first.
+    Instant retries_end;   ///< Of what came late, from sources that have recovered.
+    /// Troubles that begin after this event come too late to matter.
+    EventId exposed_until = EventId::none;
     std::vector<TroubledRequest> troubles;
     bool more_troubles = false;  ///< Than are being followed.
 };

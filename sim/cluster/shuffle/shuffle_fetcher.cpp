@@ -30,6 +30,7 @@ void ShuffleFetcher::start(RunningTask& task) {
     ++reader.fetching;
     ++fetching_;
     task.fetch.transfer_end = cluster_.now();
+    task.fetch.retries_end = cluster_.now();
     task.fetch.more_troubles = false;
     if (bytes > 0) {
         const Duration transfer = transfer_time(bytes, cluster_.model.scenario.network.bandwidth);
@@ -66,10 +67,11 @@ void ShuffleFetcher::fail_as_planned(RunningTask& task) {
          FetchError::missing_file, task.fate_cause);
 }
 
-void ShuffleFetcher::review_soon() {
-    if (fetching_ > 0 && !cluster_.clock.is_set(review_)) {
+void ShuffleFetcher::review_soon(const Party& changed) {
+    if (fetching_ == 0) return;
+    changed_.push_back(changed);
+    if (!cluster_.clock.is_set(review_))
         review_ = cluster_.clock.soon<&ShuffleFetcher::review>(this);
-    }
 }
 
 Sources& ShuffleFetcher::sources_of(const RunningTask& task, CachedStatuses& input) {
@@ -108,7 +110,7 @@ ShuffleFetcher::Condition ShuffleFetcher::condition(ExecutorId reader, const Sou
     }
     if (cluster_.settings.shuffle.service) return served;
     const Executor& owner = cluster_.executors[source.executor];
-    if (!owner.alive) return {Kind::refusing, owner.trouble};
+    if (!owner.alive) return {Kind::refusing, owner.trouble, owner.out_since};
     return owner.is_frozen() ? Condition{Kind::stalled, owner.trouble} : served;
 }
 
@@ -124,14 +126,18 @@ bool ShuffleFetcher::follow_troubles(RunningTask& task) {
         }
         const Duration transfer =
             transfer_time(request->source.bytes, cluster_.model.scenario.network.bandwidth);
-        task.fetch.transfer_end = std::max(task.fetch.transfer_end, cluster_.now() + transfer);
+        task.fetch.retries_end = std::max(task.fetch.retries_end, cluster_.now() + transfer);
         request = troubles.erase(request);
     }
     return true;
 }
 
 bool ShuffleFetcher::find_troubles(RunningTask& task, bool starting) {
-    task.fetch.more_troubles = false;
+    FetchState& fetch = task.fetch;
+    if (starting || cluster_.now() < fetch.transfer_end)
+        fetch.exposed_until = EventId{cluster_.events.count()};
+    fetch.more_troubles = !starting && fetch.troubles.size() >= max_followed_requests;
+    if (fetch.more_troubles) return true;
     const bool cut_off =
         cluster_.network.is_side_of_a_cut(cluster_.executors.address(task.executor));
     for (const CachedStatuses::Shared& input : task.fetch.inputs) {
@@ -146,6 +152,7 @@ bool ShuffleFetcher::find_troubles(RunningTask& task, bool starting) {
                 Random(cluster_.seed, Purpose::fetch_order, task.id).below(list.size());
             for (std::size_t i = 0; i < list.size(); ++i) {
                 if (!examine(task, *input, list[(first + i) % list.size()], starting)) return false;
+                if (fetch.more_troubles && !starting) return true;
             }
         }
     }
@@ -158,6 +165,7 @@ bool ShuffleFetcher::examine(RunningTask& task, const CachedStatuses& input, con
     const Condition met = condition(task.executor, source);
     // A transfer under way has its files open.
     if (met.kind == Kind::fine || (met.kind == Kind::missing_file && !starting)) return true;
+    if (met.since > task.fetch.exposed_until) return true;
     std::vector<TroubledRequest>& troubles = task.fetch.troubles;
     const auto is_same = [&](const TroubledRequest& request) {
         return request.source.executor == source.executor &&
@@ -261,8 +269,8 @@ void ShuffleFetcher::wait_or_finish(RunningTask& task) {
         const auto next = std::ranges::min_element(fetch.troubles, {}, &TroubledRequest::deadline);
         return cluster_.tasks.wake_at(task, next->deadline);
     }
-    if (cluster_.now() < fetch.transfer_end)
-        return cluster_.tasks.wake_at(task, fetch.transfer_end);
+    const Instant end = std::max(fetch.transfer_end, fetch.retries_end);
+    if (cluster_.now() < end) return cluster_.tasks.wake_at(task, end);
 
     for (const CachedStatuses::Shared& input : fetch.inputs) {
         if (!std::exchange(input->has_fetched, true)) learn_neighbours(task, *input);
@@ -284,16 +292,26 @@ void ShuffleFetcher::learn_neighbours(const RunningTask& task, CachedStatuses& i
     }
 }
 
+bool ShuffleFetcher::is_affected(const RunningTask& task) const {
+    const auto has_changed = [&](const TroubledRequest& request) {
+        return covers(changed_, {request.source.executor, request.source.host});
+    };
+    return cluster_.now() < task.fetch.transfer_end ||
+           covers(changed_, cluster_.executors.address(task.executor)) ||
+           std::ranges::any_of(task.fetch.troubles, has_changed);
+}
+
 void ShuffleFetcher::review() {
     for (const ExecutorId executor : cluster_.executors.live()) {
         const Executor& process = cluster_.executors[executor];
         if (readers_[executor].fetching == 0 || process.is_frozen()) continue;
         for (RunningTask* task : cluster_.tasks.running_on(executor)) {
-            if (task->phase != RunningTask::Phase::fetching) continue;
+            if (task->phase != RunningTask::Phase::fetching || !is_affected(*task)) continue;
             cluster_.clock.cancel(task->alarm);
             advance(*task);
         }
     }
+    changed_.clear();
 }
 
 }  // namespace stagesim

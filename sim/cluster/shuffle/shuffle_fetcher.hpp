@@ -4,6 +4,7 @@
 
 #include "cluster/executor/running_task.hpp"
 #include "cluster/per_id.hpp"
+#include "stagesim/fault.hpp"
 
 namespace stagesim {
 
@@ -25,7 +26,7 @@ public:
     /// The fetch failure that a `fail_task` fault asked for.
     void fail_as_planned(RunningTask& task);
 
-    void review_soon();
+    void review_soon(const Party& changed);
     void expect_use(ExecutorId executor) const { prefetch(&readers_[executor]); }
 
 private:
@@ -41,6 +42,7 @@ private:
         enum class Kind : std::uint8_t { fine, missing_file, refusing, unreachable, stalled };
         Kind kind = Kind::fine;
         EventId cause = EventId::none;
+        EventId since = cause;  ///< When the source was last fine.
     };
 
     enum class Progress : std::uint8_t { solved, pending, task_failed };
@@ -61,12 +63,14 @@ private:
               EventId cause);
     void wait_or_finish(RunningTask& task);
     void learn_neighbours(const RunningTask& task, CachedStatuses& input);
+    [[nodiscard]] bool is_affected(const RunningTask& task) const;
     void review();
 
     Cluster& cluster_;
     PerExecutor<Reader> readers_;
     std::int64_t fetching_ = 0;
     Alarm review_;
+    std::vector<Party> changed_;  ///< Since the last review.
 };
 
 }  // namespace stagesim

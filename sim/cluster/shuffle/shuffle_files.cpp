@@ -20,9 +20,9 @@ std::vector<MapOutput> ShuffleFiles::take_new_outputs(ExecutorId executor) {
     return std::exchange(new_outputs_.make(executor), {});
 }
 
-void ShuffleFiles::health_changed() {
+void ShuffleFiles::health_changed(const Party& party) {
     ++health_version_;
-    cluster_.fetcher.review_soon();
+    cluster_.fetcher.review_soon(party);
 }
 
 Address ShuffleFiles::server_of(const Source& source) const {

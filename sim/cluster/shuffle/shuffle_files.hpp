@@ -36,8 +36,8 @@ public:
     /// Hands over what the executor has written since the last call. Kept only for migration.
     std::vector<MapOutput> take_new_outputs(ExecutorId executor);
 
-    /// Some process, host, link or file is better or worse than it was.
-    void health_changed();
+    /// That process or host, or its links, are better or worse than they were.
+    void health_changed(const Party& party);
     [[nodiscard]] bool ever_unhealthy() const { return health_version_ > 0; }
 
     /// The executor itself, or its host's shuffle service.
