@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "driver/rig.hpp"
 #include "support/catch.hpp"
 

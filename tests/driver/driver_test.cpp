@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "driver/rig.hpp"
 #include "support/catch.hpp"
 

@@ -1,5 +1,7 @@
 // Situations that have tripped up other tools that read event logs.
 
+#include <algorithm>
+
 #include "log_builder.hpp"
 #include "stagesim/simulation.hpp"
 #include "support/catch.hpp"

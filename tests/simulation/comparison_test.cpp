@@ -1,5 +1,7 @@
 #include "stagesim/comparison.hpp"
 
+#include <algorithm>
+
 #include "simulation/two_stages.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

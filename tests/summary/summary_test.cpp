@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "stagesim/narration.hpp"
 #include "stagesim/simulation.hpp"
 #include "summary/summarizer.hpp"

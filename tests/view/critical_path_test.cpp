@@ -1,5 +1,7 @@
 #include "view/run/critical_path.hpp"
 
+#include <algorithm>
+
 #include "stagesim/text.hpp"
 #include "support/catch.hpp"
 #include "view/played.hpp"
