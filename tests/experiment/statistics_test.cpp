@@ -1,6 +1,7 @@
 #include "experiment/statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "experiment/comparison.hpp"
