@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "scenario/draws_hosts.hpp"
 #include "scenario/fault_keys.hpp"
 #include "scenario/validation.hpp"
 #include "stagesim/text.hpp"
@@ -98,8 +99,7 @@ private:
         // While these last, they can cut off one replacement after another.
         if ((message_faults | link_faults).has(fault.kind)) return countless;
         if (!(fatal_faults | KindSet{FaultKind::freeze_executor}).has(fault.kind)) return 0;
-        const bool takes_hosts =
-            fault.whole_host || fault.host || fault.kind == FaultKind::kill_host;
+        const bool takes_hosts = fault.host || draws_hosts(fault);
         const std::int64_t victims =
             takes_hosts || fault.fraction ? executors() : fault.count.value_or(1);
         const std::int64_t firings = fault.times.value_or(fault.is_random() ? countless : 1);

@@ -198,6 +198,8 @@ TEST_CASE("a fault may aim at an executor that something else can bring") {
     CHECK(aimed_at(2, harmless, R"("conf": {"spark.excludeOnFailure.enabled": true},)") ==
           "(accepted)");
     CHECK(aimed_at(2, harmless, R"("network": {"packet_loss": 0.2},)") == "(accepted)");
+    CHECK(aimed_at(3, R"("decommission", "every": "1s", "per": "host", "times": 1)",
+                   R"("cluster": {"executors_per_host": 2},)") == "(accepted)");
     CHECK_THAT(aimed_at(3, one_kill, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, harmless, ""), contains("there is no executor"));
     CHECK_THAT(aimed_at(2, one_kill, R"("cluster": {"replace_after": "never"},)"),

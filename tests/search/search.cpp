@@ -6,6 +6,20 @@
 #include "stagesim/experiment/explore.hpp"
 #include "support/random_scenario.hpp"
 
+namespace {
+
+stagesim::Exploration explore_seed(std::uint64_t seed, const stagesim::ExploreOptions& options) {
+    const stagesim::Scenario scenario = stagesim::test::random_scenario(seed, 2);
+    try {
+        return explore(scenario, options);
+    } catch (const std::exception&) {
+        std::cout << to_json(scenario) << '\n';
+        throw;
+    }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
     using namespace stagesim;
     if (argc != 3) throw std::invalid_argument("usage: stagesim-search FIRST_SEED COUNT");
@@ -20,7 +34,7 @@ int main(int argc, char** argv) try {
     }
     std::int64_t runs = 0;
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
-        const Exploration exploration = explore(test::random_scenario(seed, 2), options);
+        const Exploration exploration = explore_seed(seed, options);
         runs += exploration.runs;
         if (!exploration.find) continue;
         std::cerr << "seed " << seed << ", after " << runs << " runs: " << exploration.find->detail

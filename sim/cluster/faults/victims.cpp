@@ -4,19 +4,13 @@
 #include <cmath>
 
 #include "cluster/cluster.hpp"
+#include "scenario/draws_hosts.hpp"
 
 namespace stagesim {
 namespace {
 
 bool names_a_target(const Fault& fault) {
     return fault.executor || fault.host || fault.role;
-}
-
-bool takes_hosts(const Fault& fault) {
-    const auto is_host = [](const Party& party) { return std::holds_alternative<HostId>(party); };
-    return fault.kind == FaultKind::kill_host || fault.whole_host ||
-           (fault.kind == FaultKind::decommission &&
-            (fault.per_host || std::ranges::any_of(fault.among, is_host)));
 }
 
 /// Keeps the fault's `count` or `fraction` of the candidates, in their order.
@@ -55,7 +49,7 @@ std::vector<Party> Victims::choose(const Fault& fault, Random& random,
         const std::optional<Party> target = named(fault);
         return target && is_living(*target) ? std::vector{*target} : std::vector<Party>{};
     }
-    const bool hosts = takes_hosts(fault);
+    const bool hosts = draws_hosts(fault);
     const bool notice = fault.kind == FaultKind::decommission;
     std::vector<Party> candidates;
     const auto consider = [&](ExecutorId executor) {
