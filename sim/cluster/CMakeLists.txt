@@ -1,3 +1,3 @@
 stagesim_component(cluster USES kernel io events scenario driver LINKS Boost::headers)
 # A task passes through most of these files, and one translation unit lets the calls inline.
-stagesim_unite(stagesim_cluster)
+stagesim_hot(stagesim_cluster)

@@ -34,6 +34,13 @@ function(stagesim_unite target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${STAGESIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
+# For the code that every task runs through. Vectorising a copy of a struct whose fields were just
+# written stalls the processor.
+function(stagesim_hot target)
+  stagesim_unite(${target})
+  target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
+endfunction()
+
 # One program, placed at the top of the build folder.
 function(stagesim_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
