@@ -18,7 +18,10 @@ public:
     explicit TrackerWorkers(Cluster& cluster) : cluster_(cluster) {}
 
     void add(ExecutorId executor) { workers_.make(executor); }
-    void forget(ExecutorId executor) { workers_[executor] = {}; }
+    void forget(ExecutorId executor) {
+        workers_[executor].cache.clear();
+        workers_[executor].waiters.clear();
+    }
 
     /// A task starts that carries this epoch.
     void update_epoch(ExecutorId executor, std::int32_t epoch) {
