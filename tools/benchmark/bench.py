@@ -146,7 +146,7 @@ def print_table(rows: Iterator[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--repeat", type=int, default=5)
+    parser.add_argument("--repeat", type=int, default=3)
     parser.add_argument("--only", default="", help="a shape, scaling, commands or experiments")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
