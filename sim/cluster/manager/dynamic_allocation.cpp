@@ -150,16 +150,25 @@ void DynamicAllocation::tick_by(Instant earliest) {
 void DynamicAllocation::tick() {
     const AllocationSettings& settings = cluster_.settings.allocation;
     tick_due_.reset();
-    const std::vector<ExecutorId> expired = monitor_.expired(cluster_.now());
-    initializing_ = initializing_ && expired.empty();
+    initializing_ = initializing_ && monitor_.expired(cluster_.now()).empty();
     if (!initializing_) adjust_target();
-    for (const ExecutorId executor : expired) {
-        if (cluster_.backend.active_count() <= std::max(settings.min_executors, target_)) break;
+    if (has_surplus()) release_expired();
+    if (add_time_ && target_ < std::min(needed(), settings.max_executors)) tick_by(*add_time_);
+    const std::optional<Instant> deadline = monitor_.next_deadline();
+    if (deadline && (initializing_ || has_surplus())) tick_by(*deadline);
+}
+
+bool DynamicAllocation::has_surplus() const {
+    return cluster_.backend.active_count() >
+           std::max(cluster_.settings.allocation.min_executors, target_);
+}
+
+void DynamicAllocation::release_expired() {
+    for (const ExecutorId executor : monitor_.expired(cluster_.now())) {
+        if (!has_surplus()) return;
         cluster_.events.set_cause(EventId::none);
         if (cluster_.backend.is_active(executor)) cluster_.backend.release_idle(executor);
     }
-    if (add_time_ && target_ < std::min(needed(), settings.max_executors)) tick_by(*add_time_);
-    if (const std::optional<Instant> deadline = monitor_.next_deadline()) tick_by(*deadline);
 }
 
 std::int32_t DynamicAllocation::needed() const {

@@ -43,6 +43,8 @@ private:
     void tick();
     [[nodiscard]] std::int32_t needed() const;
     void adjust_target();
+    [[nodiscard]] bool has_surplus() const;
+    void release_expired();
 
     Cluster& cluster_;
     ExecutorMonitor monitor_;
