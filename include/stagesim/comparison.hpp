@@ -40,7 +40,8 @@ struct VerifyOptions {
     CompareOptions compare;
     /// Given the recorded scenario, returns the one to run in its place.
     std::function<Scenario(const Scenario&)> scenario;
-    /// Records the trace anew if it differs in any way, unless an `expect` or an invariant fails.
+    /// Records the trace anew if it differs in any way, unless it is damaged, or an `expect` or an
+    /// invariant fails.
     bool update = false;
 };
 

@@ -32,7 +32,11 @@ public:
     /// "spark.".
     std::vector<std::string> apply_properties(const std::filesystem::path& path);
 
-    /// The valid scenario that the document now describes.
+    /// Removes the `expect` block. Returns whether there was one.
+    bool drop_expect();
+
+    /// The valid scenario that the document now describes. Settings that are not modelled have lost
+    /// their values.
     [[nodiscard]] Scenario resolve() const;
 
 private:
@@ -48,7 +52,8 @@ enum class JsonStyle : std::uint8_t {
     resolved,  ///< For a trace's header: one line, with defaults written out.
 };
 
-/// Reading the result gives the same scenario again.
+/// Reading the result gives the same scenario again, less the values of settings that are not
+/// modelled.
 std::string to_json(const Scenario& scenario, JsonStyle style = JsonStyle::readable);
 /// One line, as `--fault` takes it.
 std::string to_json(const Fault& fault, const Scenario& scenario);

@@ -18,12 +18,14 @@ namespace stagesim {
 struct ImportOptions {
     /// Leaves out the recorded failures, and the executors that replaced lost ones.
     bool without_faults = false;
+    /// Which of an application's attempts to take from a folder or an archive. Default: the last.
+    std::optional<std::int32_t> attempt;
 };
 
 /// What the log says happened, to set beside a replay.
 struct RecordedRun {
     std::string spark_version;  ///< Empty if the log does not say.
-    bool complete = false;      ///< It has the application's end, and is not torn.
+    bool complete = false;      ///< It has the application's start and end, and is not torn.
     Outcome outcome = Outcome::none;
     Duration duration{};  ///< From the first job's submission to the last job's end.
     std::int64_t jobs = 0;
@@ -50,12 +52,13 @@ struct ImportedLog {
     std::vector<ImportNote> notes;  ///< In order of kind.
 };
 
-/// Reads a file, a folder, a zip, or standard input for "-". Throws Error, naming the path and the
-/// cause, for anything that is no log of an application with a job, or is damaged before its end.
+/// Reads a file, a folder, an archive, or standard input for "-". Throws Error, naming the path and
+/// the cause, for anything that is no log of an application with a job, or is damaged before its
+/// end.
 ImportedLog import_event_log(const std::filesystem::path& path, const ImportOptions& options = {});
 ImportedLog import_event_log(InputFile file, const ImportOptions& options = {});
 
-/// Whether the file is a zip, or begins as an event log does. It stays unread.
+/// Whether the file is an archive, or begins as an event log does. It stays unread.
 bool is_event_log(InputFile& file);
 
 /// A simulated run to set beside the recorded one.

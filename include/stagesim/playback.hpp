@@ -15,7 +15,7 @@ public:
     static Playback of_scenario(Scenario scenario);
     /// Reads the recorded events; it does not simulate them again.
     static Playback of_trace(const std::filesystem::path& path);
-    /// A file that cannot be opened again is held in memory.
+    /// A file that cannot be opened again is copied to a temporary one.
     static Playback of_trace(InputFile file);
 
     [[nodiscard]] const Scenario& scenario() const;

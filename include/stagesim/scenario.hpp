@@ -15,6 +15,10 @@ namespace stagesim {
 /// `spark.*` keys and their values, in Spark's syntax.
 using Conf = std::map<std::string, std::string, std::less<>>;
 
+/// Stands for the value of each key that is not modelled, in every scenario that is read or
+/// written. Any such value may be a credential, and people share their scenarios and traces.
+inline constexpr std::string_view redacted = "(redacted)";
+
 /// A host, or one executor on it. Neither need exist.
 struct Place {
     HostId host = HostId::none;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stagesim/requirement.hpp"
 #include "stagesim/scenario.hpp"
 #include "stagesim/summary.hpp"
 #include "stagesim/terminal.hpp"
@@ -31,6 +32,7 @@ struct RunResult {
     std::uint64_t fingerprint = 0;
     std::vector<Violation> violations;
     std::vector<std::string> unmet_expectations;
+    std::vector<RequirementCheck> requirements;  ///< For the caller to fill, and to_text() to show.
 };
 
 /// A scenario made ready to run any number of times, from any number of threads at once.

@@ -46,8 +46,10 @@ public:
     [[nodiscard]] const Scenario& scenario() const;
     /// The version of stagesim that wrote the trace.
     [[nodiscard]] const std::string& written_by() const;
+    /// Whether the file has the value of a setting that is not modelled, which scenario() lacks.
+    [[nodiscard]] bool holds_unmodelled_values() const;
 
-    /// False at the end. A trace whose last event is not `run_ended` is damaged.
+    /// False at the end. A trace whose last event is not its only `run_ended` is damaged.
     bool next(Record& record);
     /// Passes over the next event if its line is exactly `line`, which spells an event of that
     /// type. That is much faster than reading it.

@@ -109,6 +109,8 @@ struct Application {
     bool ended = false;
     bool torn = false;           ///< It stops in the middle of a line or a compressed block.
     bool starts_midway = false;  ///< Earlier parts were compacted, or are elsewhere.
+    /// The attempts that lay beside it, if it was taken for being the last of them.
+    std::vector<std::int32_t> attempts_found;
 };
 
 }  // namespace stagesim::eventlog

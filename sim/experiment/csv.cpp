@@ -13,7 +13,6 @@ namespace stagesim {
 namespace {
 
 constexpr std::size_t max_record_bytes = 16U << 20U;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// `sweep` comes last and has a fixed length, so a row that was cut anywhere does not parse.
 template <class AnyRow, class Visitor>
@@ -177,8 +176,12 @@ bool CsvReader::next() {
     return true;
 }
 
+std::string CsvReader::place() const {
+    return fmt::format("{}:{}", printable(file_.path().string()), line_);
+}
+
 void CsvReader::refuse(std::string_view cause) const {
-    throw Error(fmt::format("{}:{}: {}", printable(file_.path().string()), line_, cause));
+    throw Error(fmt::format("{}: {}", place(), cause));
 }
 
 bool CsvReader::has_byte() {
@@ -207,7 +210,7 @@ void CsvReader::read_line(std::string& line) {
         line += byte;
     }
     if (line.ends_with('\r')) line.pop_back();
-    if (!keys_ && line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+    if (!keys_) line = std::string(without_bom(line));
 }
 
 bool CsvReader::read_record() {

@@ -33,7 +33,9 @@ public:
     /// Bytes read so far.
     [[nodiscard]] std::int64_t offset() const { return offset_; }
 
-    /// Throws Error, naming the file and the current line.
+    /// The file and the current line.
+    [[nodiscard]] std::string place() const;
+    /// Throws Error, naming that place.
     [[noreturn]] void refuse(std::string_view cause) const;
 
 private:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
@@ -51,6 +52,16 @@ std::string_view setting_of(std::string_view key) {
     return key.starts_with("spark.") ? key : std::string_view{};
 }
 
+/// An axis's values go into the CSV and the report, where that of an unmodelled key must not.
+void check_all_modelled(const std::string& conf) {
+    const auto json = nlohmann::json::parse(conf, nullptr, false, true);
+    if (!json.is_object()) return;
+    for (const auto& setting : json.items()) {
+        if (is_modelled_setting(setting.key())) continue;
+        refuse("conf", printable(setting.key()) + " is not modelled, so it has no effect");
+    }
+}
+
 void check_axis(const Axis& axis) {
     const std::string& key = axis.key;
     if (axis.values.empty()) refuse(key, "has no values");
@@ -67,6 +78,7 @@ void check_axis(const Axis& axis) {
         !setting.empty() && !is_modelled_setting(setting)) {
         refuse(key, "is not modelled, so it has no effect" + setting_suggestion(setting));
     }
+    if (key == "conf") std::ranges::for_each(axis.values, check_all_modelled);
 }
 
 /// The switches of which one must be on for a setting to be read at all.

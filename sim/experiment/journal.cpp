@@ -2,13 +2,13 @@
 
 #include <array>
 #include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "io/descriptor.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/experiment/sweep.hpp"
 #include "stagesim/text.hpp"
@@ -20,18 +20,10 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t chunk_bytes = 1 << 16;
 
-[[noreturn]] void cannot_write(const fs::path& path) {
-    const char* cause = std::strerror(errno);
-    throw Error(fmt::format("{}: cannot write: {}", printable(path.string()), cause));
-}
-
 }  // namespace
 
 fs::path journal_path(const fs::path& csv) {
-    std::error_code absent;
-    const fs::file_status status = fs::status(csv, absent);
-    if (csv.empty() || csv == "-" || (fs::exists(status) && !fs::is_regular_file(status)))
-        return {};
+    if (csv.empty() || is_stream(csv)) return {};
     return fs::path(csv) += ".partial";
 }
 

@@ -24,8 +24,8 @@ Json json_of(const std::optional<Value>& value) {
 }
 
 /// A plain number under `name`, with its interval beside it. Both are null if there is none.
-template <class Value>
-void put(Json& json, const std::string& name, const std::optional<Estimate<Value>>& estimate) {
+template <class Measured>
+void put(Json& json, const std::string& name, const std::optional<Measured>& estimate) {
     json[name] = estimate ? json_of(estimate->value) : Json();
     json[name + "_interval"] =
         estimate ? Json::array({json_of(estimate->low), json_of(estimate->high)}) : Json();
@@ -37,8 +37,8 @@ void put_statistics(Json& json, const PointResult& point) {
     json["failed"] = point.failed;
     json["hung"] = point.hung;
     json["met_fault"] = point.met_fault;
-    put<double>(json, "failure_rate", point.failure_rate);
-    put<double>(json, "hang_rate", point.hang_rate);
+    put<Rate>(json, "failure_rate", point.failure_rate);
+    put<Rate>(json, "hang_rate", point.hang_rate);
     put(json, "deadline_rate", point.deadline_rate);
     const auto& duration = point.duration;
     put(json, "median_ms", duration ? std::optional(duration->median) : std::nullopt);
@@ -93,6 +93,9 @@ std::string to_json(const SweepResult& result) {
         put_statistics(json, point);
         put(json, "success_gain", point.success_gain);
         json["same_as_first"] = point.same_as_first;
+        for (const auto& [rule, met, finding] : point.requirements) {
+            json["requirements"].push_back({{"rule", rule}, {"met", met}, {"finding", finding}});
+        }
     }
     return document({{"keys", result.keys},
                      {"deadline_ms", json_of(result.deadline)},

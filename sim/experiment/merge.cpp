@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "experiment/csv.hpp"
+#include "experiment/grid_check.hpp"
 #include "experiment/tally.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/experiment/sweep.hpp"
@@ -103,17 +104,20 @@ private:
 SweepResult merge_shards(const std::vector<std::filesystem::path>& shards,
                          const MergeOptions& options) {
     MergedRows rows(shards);
-    SweepTally tally(rows.keys(), options.deadline);
+    SweepTally tally(rows.keys(), options.deadline, options.requirements);
+    GridCheck grid;
     std::optional<OutputFile> csv;
     if (!options.csv.empty()) csv.emplace(options.csv).write(csv_header(rows.keys()));
     std::string line;
     while (const CsvReader* reader = rows.next()) {
+        grid.add(*reader);
         tally.add(reader->values(), reader->row());
         if (!csv) continue;
         line.clear();
         append_csv_row(line, reader->values(), reader->row());
         csv->write(line);
     }
+    grid.finish(rows.keys());
     if (csv) csv->commit();
     return std::move(tally).finish();
 }

@@ -41,6 +41,7 @@ struct Row {
 
 /// Runs the scenario once. The row's place is left for the caller to fill in.
 Row run_row(const Simulator& simulator, std::uint64_t seed);
+Row row_of(const RunResult& result, const Scenario& scenario, std::uint64_t seed);
 
 /// Throws Error unless `runs` is from 1 to `limit`.
 void check_runs(std::int64_t runs, std::int64_t limit);

@@ -7,11 +7,12 @@
 
 namespace stagesim {
 
-/// With Wilson's score interval, which holds up at rates near 0 and 1.
+/// With Wilson's score interval, as Brown, Cai and DasGupta widen it for counts next to 0 and to
+/// all.
 Rate rate_of(std::int64_t count, std::int64_t runs);
 
 /// The change in a rate over paired runs, of which `gained` turned good and `lost` turned bad. The
-/// interval is Agresti and Min's.
+/// interval is Bonett and Price's, which holds up when few runs change.
 Estimate<double> paired_gain(std::int64_t gained, std::int64_t lost, std::int64_t pairs);
 
 /// Tells whether paired differences lean one way. Their sum is held against the spread that it
@@ -38,10 +39,11 @@ public:
     static constexpr std::size_t max_distinct = 1 << 17;
 
     void add(Duration duration);
-    /// The interval comes from the ranks around it. There must be some duration.
-    [[nodiscard]] Estimate<Duration> percentile(std::int64_t percent) const;
+    /// The interval holds for any distribution, as it rests on ranks. There must be some duration.
+    [[nodiscard]] Percentile percentile(std::int64_t percent) const;
 
 private:
+    [[nodiscard]] int dropped_bits(std::int64_t micros) const;
     [[nodiscard]] std::int64_t rounded(std::int64_t micros) const;
     [[nodiscard]] Duration at_rank(std::int64_t rank) const;
 

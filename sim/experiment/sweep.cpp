@@ -31,6 +31,9 @@ Hash identify(const Grid& grid, std::int64_t runs) {
 void check(const Grid& grid, const SweepOptions& options) {
     if (grid.points.empty()) throw Error("a sweep needs at least one point");
     check_runs(options.runs, max_runs);
+    for (const GridPoint& point : grid.points) {
+        check_price_is_known(options.requirements, point.simulator.scenario());
+    }
     const Shard& shard = options.shard;
     if (shard.index < 1 || shard.index > shard.count || shard.count > max_runs) {
         throw Error(fmt::format("shard: there is no shard {} of {}", shard.index, shard.count));
@@ -49,7 +52,7 @@ public:
           options_(options),
           total_(options.runs * std::ssize(grid.points)),
           items_((total_ + options.shard.count - options.shard.index) / options.shard.count),
-          tally_(grid.keys, options.deadline) {}
+          tally_(grid.keys, options.deadline, options.requirements) {}
 
     SweepResult run() && {
         if (!options_.csv.empty()) open_journal();
@@ -105,6 +108,7 @@ private:
         id_ = identify(grid_, options_.runs);
         Journal& journal = journal_.emplace(options_.csv, grid_.keys);
         std::int64_t kept_bytes = 0;
+        if (journal.has_leftover()) check_leftover_is_ours();
         if (options_.resume && journal.has_leftover()) {
             CsvReader reader(journal_path(options_.csv));
             while (reader.next() && reader.terminated()) {
@@ -119,27 +123,49 @@ private:
             for (CsvReader reader(options_.csv); reader.next();) {
                 journal.add(reader.values(), reader.row());
             }
+            InputGuard::release(options_.csv);
+        }
+    }
+
+    /// Only rows that this sweep will make again may be written over.
+    void check_leftover_is_ours() const {
+        const std::filesystem::path path = journal_path(options_.csv);
+        try {
+            CsvReader reader(path);
+            if (reader.next()) check_place(reader, 0);
+            if (!reader.keys() && !csv_header(grid_.keys).starts_with(read_file(path))) {
+                reader.refuse("not a sweep's CSV");
+            }
+        } catch (const Error& error) {
+            throw Error(
+                fmt::format("{}\nFinish the sweep that wrote it with --resume, delete it, or give "
+                            "another --csv.",
+                            error.what()));
         }
     }
 
     /// Takes over a row that an earlier sweep finished.
     void adopt(const CsvReader& reader) {
+        check_place(reader, done_);
+        keep(reader.row());
+    }
+
+    void check_place(const CsvReader& reader, std::int64_t item) const {
         const Row& row = reader.row();
         if (row.sweep != id_ || row.total != total_) {
             reader.refuse(
                 "belongs to another sweep: the scenario, the points, --runs, --seed or "
                 "the version of stagesim differs");
         }
-        if (row.number != number_of(done_)) {
+        if (row.number != number_of(item)) {
             reader.refuse(
                 fmt::format("row {} stands where row {} belongs: the file is another "
                             "shard's, or its rows were changed",
-                            row.number, number_of(done_)));
+                            row.number, number_of(item)));
         }
         if (reader.values() != point_of(row.number).values) {
             reader.refuse("the values of the varied keys were changed");
         }
-        keep(row);
     }
 
     const Grid& grid_;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "experiment/figures.hpp"
+#include "stagesim/experiment/grid.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/terminal.hpp"
 #include "stagesim/text.hpp"
@@ -110,12 +111,30 @@ std::string footnotes(const SweepResult& result) {
     return text;
 }
 
+std::string requirement_lines(const SweepResult& result) {
+    std::string text;
+    for (const RequirementCheck& check : requirement_checks(result)) text += to_text(check) + '\n';
+    return text.empty() ? "" : '\n' + text;
+}
+
 }  // namespace
+
+std::vector<RequirementCheck> requirement_checks(const SweepResult& result) {
+    std::vector<RequirementCheck> checks;
+    for (const PointResult& point : result.points) {
+        for (RequirementCheck check : point.requirements) {
+            if (!result.keys.empty())
+                check.rule += " at " + describe_point(result.keys, point.values);
+            checks.push_back(std::move(check));
+        }
+    }
+    return checks;
+}
 
 std::string to_text(const SweepResult& result) {
     if (result.points.empty()) return heading(result);
-    return fmt::format("{}\n{}\n{}\n{}", heading(result), odds_table(result), cost_table(result),
-                       footnotes(result));
+    return fmt::format("{}\n{}\n{}\n{}{}", heading(result), odds_table(result), cost_table(result),
+                       footnotes(result), requirement_lines(result));
 }
 
 }  // namespace stagesim

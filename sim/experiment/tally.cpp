@@ -44,15 +44,19 @@ PointResult PointTally::result() const {
     return result;
 }
 
-SweepTally::SweepTally(std::vector<std::string> keys, std::optional<Duration> deadline)
-    : result_{.keys = std::move(keys), .deadline = deadline} {}
+SweepTally::SweepTally(std::vector<std::string> keys, std::optional<Duration> deadline,
+                       const std::vector<Requirement>& requirements)
+    : requirements_(requirements), result_{.keys = std::move(keys), .deadline = deadline} {
+    check_deadline_is_known(requirements, deadline);
+}
 
 void SweepTally::add(const std::vector<std::string>& values, const Row& row) {
     if (row.number != ++rows_) whole_ = false;
     if (point_ && point_->values != values) close_point();
-    if (!point_) point_ = OpenPoint{.values = values, .tally = PointTally(result_.deadline)};
+    if (!point_) point_ = OpenPoint{values, PointTally(result_.deadline), Gate(requirements_)};
     OpenPoint& point = *point_;
     point.tally.add(row);
+    point.gate.add(row);
 
     const bool succeeded = row.outcome == Outcome::succeeded;
     const std::size_t run = point.runs++;
@@ -67,6 +71,7 @@ void SweepTally::close_point() {
     if (!point_) return;
     PointResult result = point_->tally.result();
     result.values = std::move(point_->values);
+    result.requirements = point_->gate.check(result);
     if (result_.points.empty()) {
         first_digest_ = point_->tally.digest();
     } else if (whole_) {

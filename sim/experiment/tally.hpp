@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/gate/gate.hpp"
 #include "experiment/row.hpp"
 #include "experiment/statistics.hpp"
 
@@ -38,7 +39,9 @@ private:
 /// statistics, and of the first a bit for each run, to pair the others with.
 class SweepTally {
 public:
-    SweepTally(std::vector<std::string> keys, std::optional<Duration> deadline);
+    /// The requirements must outlive it.
+    SweepTally(std::vector<std::string> keys, std::optional<Duration> deadline,
+               const std::vector<Requirement>& requirements);
 
     void add(const std::vector<std::string>& values, const Row& row);
     [[nodiscard]] SweepResult finish() &&;
@@ -47,6 +50,7 @@ private:
     struct OpenPoint {
         std::vector<std::string> values;
         PointTally tally;
+        Gate gate;
         std::size_t runs = 0;
         std::int64_t gained = 0;
         std::int64_t lost = 0;
@@ -54,6 +58,7 @@ private:
 
     void close_point();
 
+    const std::vector<Requirement>& requirements_;
     SweepResult result_;
     std::optional<OpenPoint> point_;
     std::int64_t rows_ = 0;

@@ -1,1 +1,3 @@
-stagesim_component(io LINKS PkgConfig::libzstd)
+stagesim_component(io
+  LINKS PkgConfig::libarchive PkgConfig::liblz4 PkgConfig::liblzf PkgConfig::libutf8proc
+        PkgConfig::libxxhash PkgConfig::libzstd PkgConfig::snappy PkgConfig::zlib)

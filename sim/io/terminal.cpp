@@ -9,15 +9,6 @@
 #include "stagesim/text.hpp"
 
 namespace stagesim {
-namespace {
-
-/// fmt knows how many columns each character takes, and shows it by how much it pads.
-std::size_t width_of(const std::string& text) {
-    const std::size_t field = 2 * text.size();
-    return field + text.size() - fmt::formatted_size("{:<{}}", text, field);
-}
-
-}  // namespace
 
 std::string Palette::paint(Tone tone, std::string_view text) const {
     constexpr std::array codes{"0", "1", "2", "32", "31", "33"};
@@ -42,9 +33,9 @@ std::string TextTable::render(Palette palette, std::string_view indent) const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
         std::size_t& width = widths[column];
         for (std::size_t row = 1; row < rows_.size(); ++row) {
-            width = std::max(width, width_of(rows_[row].cells[column]));
+            width = std::max(width, display_width(rows_[row].cells[column]));
         }
-        if (width > 0) width = std::max(width, width_of(rows_[0].cells[column]));
+        if (width > 0) width = std::max(width, display_width(rows_[0].cells[column]));
     }
     std::string text;
     for (const Row& row : rows_) {
@@ -52,7 +43,7 @@ std::string TextTable::render(Palette palette, std::string_view indent) const {
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             if (widths[column] == 0) continue;
             const std::string& cell = row.cells[column];
-            const std::string padding(widths[column] - width_of(cell), ' ');
+            const std::string padding(widths[column] - display_width(cell), ' ');
             line += columns_[column].align == Align::left ? cell + padding : padding + cell;
             line += "  ";
         }

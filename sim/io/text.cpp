@@ -65,23 +65,13 @@ std::string count_of(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string printable(std::string_view text) {
-    const auto byte = [&](std::size_t at) {
-        return at < text.size() ? static_cast<unsigned char>(text[at]) : 0;
-    };
-    std::string safe;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '\n') {
-            safe += "\\n";
-        } else if (byte(at) < 0x20 || byte(at) == 0x7f) {
-            safe += fmt::format("\\x{:02x}", byte(at));
-        } else if (byte(at) == 0xc2 && (byte(at + 1) & 0xe0) == 0x80) {
-            safe += fmt::format("\\u{:04x}", byte(++at));  // Terminals obey C1 controls too.
-        } else {
-            safe += text[at];
-        }
-    }
-    return safe;
+std::string name_of_input(const std::filesystem::path& path) {
+    return path == "-" ? "standard input" : printable(path.string());
+}
+
+std::string padded(std::string text, std::size_t width) {
+    text.append(width - std::min(width, display_width(text)), ' ');
+    return text;
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {

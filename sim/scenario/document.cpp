@@ -7,6 +7,7 @@
 #include "scenario/json_edit.hpp"
 #include "scenario/properties.hpp"
 #include "scenario/reader.hpp"
+#include "scenario/references.hpp"
 #include "stagesim/files.hpp"
 #include "stagesim/text.hpp"
 
@@ -53,8 +54,13 @@ const std::array<std::pair<KeyPath, KeyPath>, 2>& synonyms() {
     return pairs;
 }
 
-std::string name_of_file(const std::filesystem::path& path) {
-    return path == "-" ? "standard input" : path.string();
+/// The option as it was typed, less any value that may be a credential.
+std::string name_of_assignment(std::string_view key, std::string_view value) {
+    const std::string_view setting = key.substr(key.starts_with("conf.") ? 5 : 0);
+    const bool may_be_secret =
+        key == "conf" || (setting.starts_with("spark.") && !is_modelled_setting(setting));
+    return fmt::format("{} {}={}", key.starts_with("spark.") ? "--conf" : "--set", key,
+                       may_be_secret ? "..." : value);
 }
 
 }  // namespace
@@ -136,13 +142,12 @@ ScenarioDocument& ScenarioDocument::operator=(const ScenarioDocument& other) {
 ScenarioDocument::~ScenarioDocument() = default;
 
 ScenarioDocument ScenarioDocument::read(const std::filesystem::path& path) {
-    return {read_file(path), name_of_file(path)};
+    return {read_file(path), name_of_input(path)};
 }
 
 void ScenarioDocument::set(std::string_view key, std::string_view value, std::string_view option) {
-    const std::string_view flag = key.starts_with("spark.") ? "--conf" : "--set";
     std::string name =
-        printable(option.empty() ? fmt::format("{} {}={}", flag, key, value) : std::string(option));
+        printable(option.empty() ? name_of_assignment(key, value) : std::string(option));
     KeyPath path;
     try {
         path = resolve_key(state_->root, key);
@@ -176,7 +181,7 @@ void ScenarioDocument::apply_merge_patch(const std::filesystem::path& path) {
 }
 
 std::vector<std::string> ScenarioDocument::apply_properties(const std::filesystem::path& path) {
-    const std::string name = printable(name_of_file(path));
+    const std::string name = name_of_input(path);
     std::vector<std::string> dropped;
     for (Property& property : parse_properties(read_file(path), name)) {
         if (property.key.starts_with("spark.")) {
@@ -189,10 +194,17 @@ std::vector<std::string> ScenarioDocument::apply_properties(const std::filesyste
     return dropped;
 }
 
+bool ScenarioDocument::drop_expect() {
+    return state_->root.is_object() && state_->root.erase("expect") > 0;
+}
+
 Scenario ScenarioDocument::resolve() const {
     try {
         Scenario scenario = scenario_from(state_->root);
         validate(scenario);
+        Conf& recorded_with = scenario.cluster.recorded_with;
+        recorded_with = without_unmodelled_values(recorded_with, scenario.conf);
+        scenario.conf = without_unmodelled_values(scenario.conf, scenario.conf);
         return scenario;
     } catch (const KeyError& error) {
         throw Error(state_->explain(error));

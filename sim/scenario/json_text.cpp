@@ -239,16 +239,15 @@ private:
 
 }  // namespace
 
-std::string_view without_bom(std::string_view text, std::string_view source) {
+std::string_view as_text_file(std::string_view text, std::string_view source) {
     if (text.find('\0') != std::string_view::npos) {
         refuse("{}: holds zero bytes, so it is UTF-16 or binary; save it as UTF-8 text", source);
     }
-    constexpr std::string_view bom = "\ufeff";
-    return text.starts_with(bom) ? text.substr(bom.size()) : text;
+    return without_bom(text);
 }
 
 Json parse_json(std::string_view text, std::string_view source) {
-    text = without_bom(text, source);
+    text = as_text_file(text, source);
     if (trim(text).empty()) refuse("{}: is empty", source);
     Json root;
     Builder(text, source, root).walk();
@@ -256,7 +255,7 @@ Json parse_json(std::string_view text, std::string_view source) {
 }
 
 JsonPlace locate(std::string_view text, const KeyPath& path) {
-    Locator locator(without_bom(text, {}), path);
+    Locator locator(without_bom(text), path);
     locator.walk();
     return locator.place();
 }

@@ -11,8 +11,8 @@ namespace stagesim {
 
 using Json = nlohmann::json;
 
-/// Throws Error, naming `source`, if the text is UTF-16 or binary.
-std::string_view without_bom(std::string_view text, std::string_view source);
+/// Without its byte order mark. Throws Error, naming `source`, if it is UTF-16 or binary.
+std::string_view as_text_file(std::string_view text, std::string_view source);
 
 /// JSON with comments. Throws Error, with `source`, line and column, for bad syntax, a duplicate
 /// key, or more nesting or values than the limits allow.

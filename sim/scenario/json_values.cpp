@@ -19,14 +19,6 @@ std::string spelling(const Json& json) {
     return json.is_string() ? json.get<std::string>() : json.is_primitive() ? json.dump() : "";
 }
 
-/// Spark hides the same keys in its own logs.
-bool may_be_secret(std::string_view key) {
-    const std::string lower = lower_case(key);
-    const auto has = [&](std::string_view word) { return lower.find(word) != std::string::npos; };
-    return has("secret") || has("password") || has("token") || has("access.key") ||
-           has("accesskey") || has("account.key");
-}
-
 }  // namespace
 
 void refuse_type(const Json& json, std::string_view wanted) {
@@ -144,8 +136,7 @@ Conf as_conf(const Json& json) {
             if (value.is_structured() || value.is_null()) {
                 refuse_type(value, "a string, a number, true or false");
             }
-            // Traces and reports hold the scenario, and people share them.
-            conf[member.first] = may_be_secret(member.first) ? "(redacted)" : spelling(value);
+            conf[member.first] = spelling(value);
         });
     }
     return conf;

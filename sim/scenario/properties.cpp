@@ -36,7 +36,7 @@ std::string take_code_units(std::string_view& text) {
     try {
         return parse_json(fmt::format("\"{}\"", run), {}).get<std::string>();
     } catch (const Error&) {
-        refuse(R"({} is not a \uXXXX escape; write \\ for a backslash)", quote(run));
+        refuse(R"(a \u here is not a \uXXXX escape; write \\ for a backslash)");
     }
 }
 
@@ -70,7 +70,7 @@ Property split_property(std::string_view entry, std::size_t line) {
 }  // namespace
 
 std::vector<Property> parse_properties(std::string_view text, std::string_view source) {
-    text = without_bom(text, source);
+    text = as_text_file(text, source);
     std::vector<Property> properties;
     for (std::size_t line = 1; !text.empty(); ++line) {
         std::string_view part = take_line(text);

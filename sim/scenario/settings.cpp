@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "scenario/key_error.hpp"
+#include "scenario/references.hpp"
 #include "scenario/setting_table.hpp"
 #include "scenario/units.hpp"
 #include "stagesim/text.hpp"
@@ -89,32 +90,15 @@ struct ValueParser {
     }
 };
 
-std::string referent(const Conf& conf, const std::string& key) {
-    if (key.find(':') != std::string::npos) {
-        refuse(
-            "refers to {}, outside the scenario, so the run could not be repeated; write the "
-            "value itself",
-            quote("${" + key + "}"));
+void read_value(const Conf& conf, const Setting& setting, const std::string& given,
+                SettingValues& values) {
+    const std::string text = expand_references(conf, given);
+    try {
+        std::visit(ValueParser{setting, trim(text)}, setting.member(values));
+    } catch (const Error&) {
+        if (!refers_to_unmodelled(conf, given)) throw;
+        refuse("{} does not give a value that this key takes", quote(given));
     }
-    if (const auto given = conf.find(key); given != conf.end()) return given->second;
-    if (const Setting* setting = find_setting(key)) {
-        if (!setting->parent.empty()) return fmt::format("${{{}}}", setting->parent);
-        if (const auto by_default = spell(*setting, {})) return *by_default;
-    }
-    refuse("refers to {}, which is not set", quote(key));
-}
-
-/// Replaces each `${other.key}` by that key's value.
-std::string expand(const Conf& conf, std::string text) {
-    constexpr int most_references = 32;
-    for (int count = 0; count <= most_references; ++count) {
-        const std::size_t open = text.find("${");
-        const std::size_t close = text.find('}', open);
-        if (close == std::string::npos) return text;
-        text.replace(open, close + 1 - open,
-                     referent(conf, text.substr(open + 2, close - open - 2)));
-    }
-    refuse("its references form a cycle, or are more than {}", most_references);
 }
 
 bool is_given(const Conf& conf, const Setting& setting) {
@@ -155,10 +139,7 @@ SettingValues read_values(const Conf& conf) {
         const Setting* setting = find_setting(entry.first);
         if (setting == nullptr) continue;
         if (entry.first == setting->alias && conf.contains(setting->key)) continue;
-        within(entry.first, [&] {
-            const std::string text = expand(conf, entry.second);
-            std::visit(ValueParser{*setting, trim(text)}, setting->member(values));
-        });
+        within(entry.first, [&] { read_value(conf, *setting, entry.second, values); });
         inherit(conf, *setting, values);
     }
     derive(conf, values);

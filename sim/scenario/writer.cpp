@@ -3,6 +3,7 @@
 #include "scenario/json_text.hpp"
 #include "scenario/keys.hpp"
 #include "scenario/layout.hpp"
+#include "scenario/references.hpp"
 #include "scenario/units.hpp"
 #include "stagesim/document.hpp"
 
@@ -177,7 +178,7 @@ private:
 
     void write(SparkConf /*form*/, const Conf& conf) {
         text_ += '{';
-        for (const auto& [name, value] : conf) {
+        for (const auto& [name, value] : without_unmodelled_values(conf, scenario_.conf)) {
             key(name);
             write(Text{}, value);
         }

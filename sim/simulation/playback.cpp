@@ -1,6 +1,7 @@
 #include "stagesim/playback.hpp"
 
 #include "events/event_stream.hpp"
+#include "io/read/spool.hpp"
 #include "stagesim/trace.hpp"
 #include "summary/summarizer.hpp"
 #include "trace/consistency.hpp"
@@ -11,12 +12,7 @@ struct Playback::Source {
     std::optional<Simulator> simulator;
     // Or else a trace.
     Scenario recorded;
-    std::filesystem::path path;
-    std::optional<std::string> bytes;
-
-    [[nodiscard]] InputFile open() const {
-        return bytes ? InputFile(path, *bytes) : InputFile(path);
-    }
+    Reopen open;
 };
 
 Playback Playback::of_scenario(Scenario scenario) {
@@ -32,11 +28,14 @@ Playback Playback::of_trace(const std::filesystem::path& path) {
 }
 
 Playback Playback::of_trace(InputFile file) {
-    constexpr std::size_t max_held_bytes = 1U << 30U;
     auto source = std::make_shared<Source>();
-    source->path = file.path();
-    if (!file.can_reopen() && is_trace(file)) source->bytes = file.read_rest(max_held_bytes);
-    source->recorded = TraceReader(source->bytes ? source->open() : std::move(file)).scenario();
+    if (file.can_reopen()) {
+        source->open = [path = file.path()] { return ByteSource::of_file(path); };
+    } else if (is_trace(file)) {
+        source->open = Spool().keep(file.source());
+    }
+    source->recorded =
+        TraceReader(source->open ? InputFile(source->open()) : std::move(file)).scenario();
     Playback playback;
     playback.source_ = std::move(source);
     return playback;
@@ -49,7 +48,7 @@ const Scenario& Playback::scenario() const {
 RunResult Playback::play(const std::vector<Observer*>& observers) const {
     if (source_->simulator) return source_->simulator->run({.observers = observers});
 
-    TraceReader reader(source_->open());
+    TraceReader reader(InputFile(source_->open()));
     if (reader.scenario() != scenario()) reader.refuse("the file has changed since it was opened");
     Consistency consistency(scenario());
     EventStream events;

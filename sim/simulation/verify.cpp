@@ -27,15 +27,14 @@ void compare(const Simulator& simulator, TraceReader& reader, const CompareOptio
 }
 
 void update(const Simulator& simulator, TraceReader& reader, Verification& verification) {
-    try {
-        compare(simulator, reader, {}, verification);
-        if (!verification.difference && simulator.scenario() == reader.scenario()) return;
-    } catch (const Error&) {
-        // Events that cannot be read, such as those of an older vocabulary, need it most.
-    }
+    compare(simulator, reader, {}, verification);
+    const bool same_header =
+        simulator.scenario() == reader.scenario() && !reader.holds_unmodelled_values();
+    if (same_header && !verification.difference) return;
+    if (!verification.violations.empty() || !verification.unmet_expectations.empty()) return;
+    InputGuard::release(verification.trace);
     TraceWriter writer(verification.trace, simulator.scenario());
     rerun(simulator, writer, verification);
-    if (!verification.violations.empty() || !verification.unmet_expectations.empty()) return;
     writer.commit();
     verification.updated = true;
 }
@@ -44,8 +43,12 @@ void update(const Simulator& simulator, TraceReader& reader, Verification& verif
 bool is_meant_as_trace(const fs::path& path) {
     const std::string name = path.filename().string();
     if (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")) return true;
-    InputFile file(path);
-    return is_trace(file);
+    try {
+        InputFile file(path);
+        return is_trace(file);
+    } catch (const Error&) {
+        return true;  // It may be one, and verify() tells what is wrong with it.
+    }
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ Json violations(const std::vector<Violation>& violations) {
 }
 
 std::string document(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    // In ASCII, so that a terminal obeys nothing in a name.
+    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace json_parts
@@ -170,6 +171,9 @@ std::string to_json(const RunResult& result, const Scenario& scenario) {
                 [&](std::int32_t fault) { return fault_label(scenario, fault); });
     json["violations"] = json_parts::violations(result.violations);
     json["unmet_expectations"] = result.unmet_expectations;
+    for (const auto& [rule, met, finding] : result.requirements) {
+        json["requirements"].push_back({{"rule", rule}, {"met", met}, {"finding", finding}});
+    }
     json["skipped_stages"] =
         list_of(summary.skipped_stages, [&](NodeId stage) { return stages[index_of(stage)]; });
     json["jobs"] = list_of(summary.jobs,

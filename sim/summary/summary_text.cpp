@@ -95,7 +95,8 @@ public:
         std::string text = headline();
         for (const std::string& section :
              {stage_table(), job_table(), facts(), failures(),
-              failed_checks_text(result_.violations, result_.unmet_expectations, palette_, "")}) {
+              failed_checks_text(result_.violations, result_.unmet_expectations, palette_, ""),
+              requirements()}) {
             if (!section.empty()) text += '\n' + section;
         }
         return text;
@@ -335,6 +336,14 @@ private:
                 fmt::format("({} more failed; --json has their causes)\n", failed - most_chains);
         }
         return text + chain(summary_.hang_causes);
+    }
+
+    [[nodiscard]] std::string requirements() const {
+        std::string text;
+        for (const RequirementCheck& check : result_.requirements) {
+            text += palette_.paint(check.met ? Tone::plain : Tone::bad, to_text(check)) + '\n';
+        }
+        return text;
     }
 
     const RunResult& result_;

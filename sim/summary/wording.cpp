@@ -49,6 +49,11 @@ std::string failed_checks_text(const std::vector<Violation>& violations,
     return text;
 }
 
+std::string to_text(const RequirementCheck& check) {
+    return fmt::format("require {}: {}: {}", check.met ? "met" : "failed", printable(check.rule),
+                       check.finding);
+}
+
 std::string format_fingerprint(std::uint64_t fingerprint) {
     return fmt::format("{:016x}", fingerprint);
 }

@@ -78,11 +78,9 @@ public:
     void check(const Record& record) {
         const bool starts = std::holds_alternative<RunStarted>(record.event);
         if (starts != (events_++ == 0)) throw Error("run_started must come first, and only once");
-        if (ended_) throw Error("an event follows run_ended");
         if (record.t < now_) throw Error("\"t\" is earlier than on the line before");
         require(record.cause < record.id, "cause", number(record.cause), "is no earlier event");
         now_ = record.t;
-        ended_ = std::holds_alternative<RunEnded>(record.event);
         std::visit([&](const auto& event) { check(event); }, record.event);
     }
 
@@ -285,7 +283,6 @@ private:
     std::size_t tasks_ = 0;
     std::size_t stage_count_ = 0;
     Instant now_;
-    bool ended_ = false;
     ById<StageId, Stage> stages_;
     ById<ShuffleId, std::optional<NodeId>> writers_;
     ById<ExecutorId, bool> executors_;

@@ -1,21 +1,16 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "io/read/line_reader.hpp"
 #include "stagesim/document.hpp"
 #include "stagesim/text.hpp"
 #include "stagesim/trace.hpp"
-#include "trace/line_reader.hpp"
 #include "trace/record_decoder.hpp"
 
 namespace stagesim {
 namespace {
 
-static_assert(LineReader::padding >= simdjson::SIMDJSON_PADDING);
-
-std::string_view without_bom(std::string_view text) {
-    constexpr std::string_view bom = "\xef\xbb\xbf";
-    return text.substr(text.starts_with(bom) ? bom.size() : 0);
-}
+static_assert(ByteSource::padding >= simdjson::SIMDJSON_PADDING);
 
 bool has_key(std::string_view json, std::string_view quoted_key) {
     const std::size_t found = json.find(quoted_key);
@@ -27,19 +22,17 @@ bool has_key(std::string_view json, std::string_view quoted_key) {
 }  // namespace
 
 bool is_trace(InputFile& file) {
-    std::string_view text = without_bom(file.peek());
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-    const std::string_view first_line = text.substr(0, text.find('\n'));
+    const std::string_view line = first_line(file.source());
     // With its keys reordered, a long header may show only "scenario" this early.
-    return first_line.starts_with('{') &&
-           (has_key(first_line, "\"format_version\"") || has_key(first_line, "\"scenario\""));
+    return line.starts_with('{') &&
+           (has_key(line, "\"format_version\"") || has_key(line, "\"scenario\""));
 }
 
 struct TraceReader::State {
-    explicit State(InputFile file) : lines(std::move(file)) {}
+    explicit State(InputFile input) : file(std::move(input)), lines(file.source()) {}
 
     [[nodiscard]] std::string place() const {
-        return fmt::format("{}:{}", printable(lines.path().string()), lines.number());
+        return fmt::format("{}:{}", printable(file.path().string()), lines.number());
     }
 
     [[noreturn]] void refuse(std::string_view cause) const {
@@ -65,7 +58,7 @@ struct TraceReader::State {
     }
 
     void read_header() {
-        const simdjson::dom::object header = parse(without_bom(lines.next().value()));
+        const simdjson::dom::object header = parse(lines.next().value());
         const auto format = header_field<std::int64_t>(header, "format_version", "a whole number");
         if (format != trace_format_version) {
             refuse(fmt::format("the trace has format version {}, and this stagesim reads only {}{}",
@@ -75,11 +68,17 @@ struct TraceReader::State {
         written_by = header_field<std::string_view>(header, "stagesim_version", "a string");
         const auto json = header_field<simdjson::dom::object>(header, "scenario", "an object");
         scenario = parse_scenario(simdjson::minify(json),
-                                  fmt::format("{} (header)", lines.path().string()));
+                                  fmt::format("{} (header)", file.path().string()));
         scenario.seed = header_field<std::uint64_t>(header, "seed", "a whole number");
         decoder.emplace(stage_names(scenario));
+        for (const auto& [key, value] : scenario.conf) {
+            std::string_view stored;
+            if (json["conf"][key].get(stored) != simdjson::SUCCESS) continue;
+            holds_unmodelled_values |= value == redacted && stored != redacted;
+        }
     }
 
+    InputFile file;
     LineReader lines;
     simdjson::dom::parser parser;
     Scenario scenario;
@@ -87,6 +86,7 @@ struct TraceReader::State {
     std::optional<RecordDecoder> decoder;
     std::int64_t events = 0;
     bool ended = false;
+    bool holds_unmodelled_values = false;
 };
 
 TraceReader::TraceReader(InputFile file) {
@@ -110,6 +110,10 @@ const std::string& TraceReader::written_by() const {
     return state_->written_by;
 }
 
+bool TraceReader::holds_unmodelled_values() const {
+    return state_->holds_unmodelled_values;
+}
+
 bool TraceReader::next(Record& record) {
     State& state = *state_;
     const std::optional<std::string_view> text = state.lines.next();
@@ -117,6 +121,7 @@ bool TraceReader::next(Record& record) {
         if (!state.ended) refuse("the trace is cut short: its last event is not run_ended");
         return false;
     }
+    if (state.ended) refuse("the trace goes on after run_ended, as if two had been joined");
     const simdjson::dom::object json = state.parse(*text);
     try {
         state.decoder->decode(json, record);
@@ -131,7 +136,7 @@ bool TraceReader::next(Record& record) {
 bool TraceReader::skip(std::string_view line, std::size_t type) {
     State& state = *state_;
     const std::optional<std::string_view> text = state.lines.next();
-    if (text != line) {
+    if (text != line || state.ended) {
         if (text) state.lines.put_back();
         return false;
     }

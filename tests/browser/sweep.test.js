@@ -32,6 +32,13 @@ test("each varied key has its charts, at the chosen values of the others", async
   assert.match((await texts(page, `${first} .series-0 .estimate title`))[2], /^median: 6\.006s/);
 });
 
+test("an interval that the runs cannot bound is shown as open", async (context) => {
+  const page = await openPage(context, makePage("sweep", SCENARIO, "--runs", "20", "--report"));
+  assert.deepEqual(await texts(page, ".series-1 .estimate title"), [
+    "95th percentile: 3.006s (3.006s or more)",
+  ]);
+});
+
 test("a sweep that varies nothing has one point", async (context) => {
   const page = await openPage(context, makePage("sweep", SCENARIO, "--runs", "5", "--report"));
   assert.deepEqual(await texts(page, ".chart .value"), ["all runs", "all runs"]);

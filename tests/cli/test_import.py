@@ -1,11 +1,8 @@
-import gzip
 import json
-import os
 import re
 import subprocess
 import sys
 import unittest
-import zipfile
 
 from support import PROGRAM, ROOT, ProgramTest
 
@@ -17,22 +14,6 @@ DYNAMIC = LOGS / "dynamic-allocation.zstd"
 
 
 class ImportTest(ProgramTest):
-    def scenario(self, *arguments, **options):
-        return json.loads(self.stagesim("import", *arguments, "-o", "-", **options).stdout)
-
-    def piped(self, path):
-        """A pipe that holds the file."""
-        cat = subprocess.Popen(["cat", path], stdout=subprocess.PIPE)
-        self.addCleanup(cat.__exit__, None, None, None)
-        return cat.stdout
-
-    def zip(self, name, *paths):
-        with zipfile.ZipFile(self.folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in paths:
-                for file in [path, *path.glob("*")]:
-                    archive.write(file, file.relative_to(path.parent))
-        return self.folder / name
-
     def test_prints_both_durations_and_writes_what_it_replayed(self):
         text = self.stagesim("import", CLEAN, "-o", "app.json").stdout
         self.assertRegex(text, r"recorded +7\.921s")
@@ -42,54 +23,6 @@ class ImportTest(ProgramTest):
         run = self.json("run", "app.json")
         self.assertEqual(run["duration_ms"], report["simulated"]["duration_ms"])
         self.assertEqual(run["fingerprint"], self.json("run", CLEAN)["fingerprint"])
-
-    def test_gzip_zips_and_pipes_give_the_plain_log(self):
-        text = PLAIN.read_bytes()
-        rolling = next((FORMS / "rolling-parts").iterdir())
-        lz4 = next((FORMS / "lz4").iterdir())
-        paths = [
-            self.write("app.gz", gzip.compress(text)),
-            self.write("members.gz", gzip.compress(text[:999]) + gzip.compress(text[999:])),
-            self.zip("single.zip", lz4),
-            self.zip("rolling.zip", rolling),
-            next((FORMS / "zstd").iterdir()),
-            lz4,
-        ]
-        expected = self.scenario(PLAIN)
-        fingerprint = self.json("run", PLAIN)["fingerprint"]
-        for path in paths:
-            with self.subTest(path.name):
-                self.assertEqual(self.scenario(path), expected)
-                self.assertEqual(self.scenario("-", stdin=self.piped(path)), expected)
-                run = self.json("run", "-", stdin=self.piped(path))
-                self.assertEqual(run["fingerprint"], fingerprint)
-        self.assertEqual(self.json("run", rolling)["fingerprint"], fingerprint)
-
-    def test_a_torn_log_is_imported_and_said_to_be_incomplete(self):
-        packed = gzip.compress(PLAIN.read_bytes())
-        for path in [self.write("torn.gz", packed[:-200]), FORMS / "killed-plain"]:
-            self.assertIn("incomplete", self.stagesim("import", path).stdout)
-            self.assertIn("incomplete", self.stagesim("run", path).stderr)
-
-    def test_bad_input_writes_nothing(self):
-        packed = bytearray(gzip.compress(PLAIN.read_bytes()))
-        packed[-6] ^= 1  # The checksum.
-        head = b"".join(PLAIN.read_bytes().splitlines(keepends=True)[:4])
-        cases = {
-            self.write("notes.txt", "hello"): "not a Spark event log",
-            self.write("idle", head): "no jobs",
-            self.write("bad.gz", bytes(packed)): "corrupt gzip block",
-            self.zip("two.zip", PLAIN, CLEAN): "holds 2 logs",
-            self.folder / "absent": "No such file",
-        }
-        for path, cause in cases.items():
-            self.refused("import", path, "-o", "app.json", saying=[path.name, cause])
-        self.assertNotIn("app.json", self.files())
-
-    def test_never_overwrites_the_log(self):
-        path = self.write("app", PLAIN.read_bytes())
-        self.refused("import", path, "-o", path)
-        self.assertEqual(path.read_bytes(), PLAIN.read_bytes())
 
     def test_without_faults_the_aborted_job_succeeds(self):
         log = LOGS / "five-stage" / "task-abort.zstd"
@@ -116,20 +49,6 @@ class ImportTest(ProgramTest):
         report = self.json("import", DYNAMIC, "--fault", slow)
         self.assertEqual(report["changed"]["cluster"], "dynamic")
         self.assertEqual(report["changed"]["outcome"], "succeeded")
-
-    def test_memory_follows_tasks_and_not_bytes(self):
-        lines = PLAIN.read_bytes().splitlines(keepends=True)
-        plan = b'{"Event":"org.apache.spark.sql.Plan","text":"' + b"x" * 1_000_000 + b'"}\n'
-
-        def peak_kilobytes(plans):
-            process = self.start("import", "-", stdin=subprocess.PIPE, encoding=None)
-            process.stdin.writelines([lines[0], *[plan] * plans, *lines[1:]])
-            process.stdin.close()
-            _, status, usage = os.wait4(process.pid, 0)
-            self.assertEqual(status, 0)
-            return usage.ru_maxrss
-
-        self.assertLess(peak_kilobytes(100), peak_kilobytes(1) * 1.5)
 
 
 class AccuracyTest(unittest.TestCase):

@@ -22,7 +22,8 @@ def stored(kind):
 class ReleasedTest(ProgramTest):
     def test_the_files_are_as_they_were_stored(self):
         for release in RELEASES:
-            sums = dict(line.split()[::-1] for line in (release / "SHA256SUMS").open())
+            lines = (release / "SHA256SUMS").read_text().splitlines()
+            sums = dict(line.split()[::-1] for line in lines)
             found = {
                 f"./{path.relative_to(release)}": hashlib.sha256(path.read_bytes()).hexdigest()
                 for path in release.glob("*/*")

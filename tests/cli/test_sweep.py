@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import itertools
 import os
 import pty
 import select
@@ -156,6 +157,22 @@ class ResumeTest(FlakyJobTest):
         self.refused(*resume, saying="not a sweep's CSV")
         self.assertEqual(self.files(), ["job.json", "runs.csv"])
 
+    def test_only_its_own_unfinished_rows_give_way_to_a_fresh_sweep(self):
+        self.stagesim(*SWEEP, "--csv", "whole.csv")
+        rows = self.read("whole.csv")[:900]
+        for content, change in [
+            (rows, ("--seed", 2)),
+            (rows, ("--shard", "2/2")),
+            (b"my notes", ()),
+            (b"my notes", ("--resume",)),
+        ]:
+            self.write("runs.csv.partial", content)
+            self.refused(*SWEEP, "--csv", "runs.csv", *change, saying="runs.csv.partial")
+            self.assertEqual(self.read("runs.csv.partial"), content)
+        self.write("runs.csv.partial", rows)
+        self.stagesim(*SWEEP, "--csv", "runs.csv")
+        self.assertEqual(self.read("runs.csv"), self.read("whole.csv"))
+
 
 class MergeTest(FlakyJobTest):
     def setUp(self):
@@ -186,4 +203,18 @@ class MergeTest(FlakyJobTest):
             (("job.json",), "not a sweep's CSV"),
         ]:
             self.refused("merge", "a.csv", "c.csv.zst", *others, "--csv", "m.csv", saying=message)
+        self.assertNotIn("m.csv", self.files())
+
+    def test_any_altered_key_or_seed_is_refused(self):
+        for runs in (1, 3):
+            self.stagesim(*SWEEP[:-1], runs, "--vary", "cluster.cores=1,3", "--csv", "whole.csv")
+            header, *rows = self.read("whole.csv").decode().splitlines()
+            for row, column, value in itertools.product(range(len(rows)), range(3), "137"):
+                cells = rows[row].split(",")
+                if cells[column] == value:
+                    continue
+                cells[column] = value
+                altered = [header, *rows[:row], ",".join(cells), *rows[row + 1 :]]
+                with self.subTest(runs=runs, row=row, column=column, value=value):
+                    self.refused("merge", self.write("x.csv", "\n".join(altered)), "--csv", "m.csv")
         self.assertNotIn("m.csv", self.files())

@@ -38,6 +38,17 @@ class VerifyTest(RecordedTest):
         self.refused("verify", self.write("cut", "".join(self.lines[:30])), saying="cut:30: ")
         self.refused("verify", "s.json", saying="s.json: not a trace")
 
+    def test_a_cut_or_doubled_trace_is_not_updated(self):
+        for text in [
+            self.text[:-5],
+            "".join(self.lines[:30]),
+            self.text * 2,
+            self.text + self.lines[-1],
+        ]:
+            for options in [[], SLOWER]:
+                self.refused("verify", self.write("bad", text), "--update", *options, saying="bad:")
+                self.assertEqual((self.folder / "bad").read_text(), text)
+
     def test_a_folder_goes_on_after_a_damaged_trace(self):
         self.write("all/a.jsonl", "")
         self.write("all/deep/b.trace", self.text)

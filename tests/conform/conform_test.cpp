@@ -18,8 +18,8 @@ constexpr const char* cases = "tests/transcripts/cases.tar.zst";
 
 std::string recorded(const std::string& wanted) {
     std::string found;
-    for_each_transcript(cases, [&](const std::string& name, std::string_view text) {
-        if (name.ends_with("/" + wanted + ".jsonl")) found = text;
+    for_each_transcript(cases, [&](InputFile& file) {
+        if (file.path().native().ends_with("/" + wanted + ".jsonl")) found = file.read_rest();
     });
     return found;
 }
@@ -30,7 +30,8 @@ std::string edited(const std::string& name, std::string_view from, std::string_v
 }
 
 std::string verdict(const std::string& transcript) {
-    return find_mismatch(transcript).value_or("passed");
+    InputFile file("transcript", transcript);
+    return find_mismatch(file).value_or("passed");
 }
 
 struct Ending {

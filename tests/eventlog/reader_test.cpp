@@ -1,4 +1,4 @@
-#include "eventlog/read/codecs.hpp"
+#include "io/read/decompression.hpp"
 #include "log_builder.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
@@ -21,14 +21,29 @@ struct Decoded {
 };
 
 /// Hands the bytes over `step` at a time, as a pipe might.
+class Trickle final : public Producer {
+public:
+    Trickle(std::string_view bytes, std::size_t step) : bytes_(bytes), step_(step) {}
+
+    std::size_t produce(std::span<char> into) override {
+        const std::size_t count = bytes_.copy(into.data(), std::min(step_, into.size()));
+        bytes_.remove_prefix(count);
+        return count;
+    }
+
+private:
+    std::string_view bytes_;
+    std::size_t step_;
+};
+
 Decoded decode(std::string_view bytes, std::size_t step = SIZE_MAX) {
-    const auto decoder =
-        eventlog::open_decoder([step, all = eventlog::source_of(bytes)](std::span<char> buffer) {
-            return all(buffer.first(std::min(step, buffer.size())));
-        });
     Decoded decoded;
-    for (auto text = decoder->next(); !text.empty(); text = decoder->next()) decoded.text += text;
-    decoded.torn = decoder->torn();
+    try {
+        ByteSource source = decompressed({"log", std::make_unique<Trickle>(bytes, step)});
+        while (!source.peek().empty()) decoded.text += source.take_some();
+    } catch (const CutShort&) {
+        decoded.torn = true;
+    }
     return decoded;
 }
 
@@ -181,6 +196,15 @@ TEST_CASE("a rolling log needs all of its parts") {
         fs::remove(middle);
         CHECK_THROWS_WITH(import_folder(), contains("part 2 of the rolling log is missing"));
     }
+    SECTION("without its first parts") {
+        fs::remove(scratch.folder() / "events_1_app");
+        CHECK_THAT(notes_of(import_folder()), contains("earlier parts"));
+    }
+    SECTION("with what Windows and Hadoop leave beside a part") {
+        scratch.write("events_2_app:Zone.Identifier", "[ZoneTransfer]\r\nZoneId=3\r\n");
+        scratch.write("events_3_app.crc", "crc");
+        CHECK(import_folder().scenario == import_bytes(part(0)).scenario);
+    }
     SECTION("without the last part") {
         fs::remove(last);
         CHECK_THROWS_WITH(import_folder(), contains("the last part of the rolling log is missing"));
@@ -211,6 +235,41 @@ TEST_CASE("a Databricks folder is read in time order, with the open part last") 
     CHECK(import_event_log(scratch.folder()).scenario == import_bytes(part(0)).scenario);
     fs::remove(middle);
     CHECK_THROWS_WITH(import_event_log(scratch.folder()), contains("rollover number 1 is missing"));
+}
+
+TEST_CASE("a Databricks folder whose first parts are gone imports what is there") {
+    const ImportedLog log = import_event_log("tests/eventlog/logs/late-rollovers");
+    CHECK_THAT(notes_of(log), contains("earlier parts"));
+    CHECK_FALSE(log.recorded.complete);
+    CHECK(log.recorded.tasks_succeeded == 8 + 4);
+}
+
+TEST_CASE("of an application's attempts the last is taken, unless another is chosen") {
+    const Scratch scratch;
+    LogBuilder one_job;
+    one_job.executor("0", 1);
+    one_job.small_job(0, 0, 100);
+    scratch.write("application_17_0042_1", part(0, 4));
+    scratch.write("application_17_0042_2.inprogress", one_job.text());
+    scratch.write("eventlog_v2_application_17_0042_10/events_1_application_17_0042_10", part(0));
+    const auto import_attempt = [&](std::optional<std::int32_t> attempt) {
+        return import_event_log(scratch.folder(), {.attempt = attempt});
+    };
+    CHECK(import_attempt({}).recorded.jobs == 2);
+    CHECK_THAT(notes_of(import_attempt({})), contains("of attempts 1, 2, 10 this is the last"));
+    CHECK(import_attempt(2).recorded.jobs == 1);
+    CHECK_THROWS_WITH(import_attempt(1), contains("no jobs"));
+    CHECK_THROWS_WITH(import_attempt(3), contains("no attempt 3, only 1, 2, 10"));
+    scratch.write("application_17_0043_1", part(0));
+    CHECK_THROWS_WITH(import_attempt({}), contains("holds 4 logs"));
+}
+
+TEST_CASE("applications that are numbered in a row are not taken for attempts") {
+    const Scratch scratch;
+    const std::string prefix = GENERATE("application_17_000", "query_");
+    scratch.write(prefix + "1", part(0));
+    scratch.write(prefix + "2", part(0));
+    CHECK_THROWS_WITH(import_event_log(scratch.folder()), contains("holds 2 logs"));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ using namespace stagesim::test;
 using namespace std::chrono_literals;
 
 TEST_CASE("the ends of a rate's interval are 1.96 of their own standard errors away") {
-    const std::int64_t count = GENERATE(1, 20, 399);
+    const std::int64_t count = GENERATE(4, 20, 396);
     const Rate rate = rate_of(count, 400);
     for (const double end : {rate.low, rate.high}) {
         CHECK(std::abs(rate.value - end) / std::sqrt(end * (1 - end) / 400) == Approx(1.959964));
@@ -28,29 +28,82 @@ TEST_CASE("no failure in a hundred runs leaves room for a few percent") {
     CHECK(rate_of(100, 100).high == 1);
 }
 
-TEST_CASE("intervals cover the truth about 95 times in 100") {
-    int rates = 0;
-    int gains = 0;
-    int medians = 0;
-    for (int experiment = 0; experiment < 1000; ++experiment) {
+namespace {
+
+/// The share of 1,000 seeded experiments for which `covers` returns true. Its own standard error is
+/// 0.007.
+template <class Covers>
+double coverage(Covers covers) {
+    constexpr int experiments = 1000;
+    int covered = 0;
+    for (int experiment = 0; experiment < experiments; ++experiment) {
         Random random(1, Purpose::search, experiment);
-        std::int64_t gained = 0;
-        std::int64_t lost = 0;
-        DurationHistogram durations;
-        for (int run = 0; run < 200; ++run) {
-            const std::uint64_t draw = random.below(1000);
-            gained += draw < 200;
-            lost += draw >= 950;
-            durations.add(Duration(draw));
-        }
-        const auto covers = [](const auto& estimate, auto truth) {
-            return estimate.low <= truth && truth <= estimate.high;
-        };
-        rates += covers(rate_of(gained, 200), 0.2);
-        gains += covers(paired_gain(gained, lost, 200), 0.15);
-        medians += covers(durations.percentile(50), 500us);
+        covered += covers(random);
     }
-    for (const int covered : {rates, gains, medians}) CHECK(covered == Approx(950).margin(25));
+    return static_cast<double>(covered) / experiments;
+}
+
+}  // namespace
+
+TEST_CASE("a rate's interval covers the truth, however rare it is") {
+    const int runs = GENERATE(20, 100, 400);
+    const double truth = GENERATE(0.0004, 0.0017, 0.008, 0.05, 0.2, 0.5, 0.9983);
+    CAPTURE(runs, truth);
+    // Counts are whole numbers, so the true coverage swings around 95%, down to 92%.
+    CHECK(coverage([&](Random& random) {
+              std::int64_t count = 0;
+              for (int run = 0; run < runs; ++run) count += random.chance(truth);
+              const Rate rate = rate_of(count, runs);
+              return rate.low <= truth && truth <= rate.high;
+          }) >= 0.91);
+}
+
+TEST_CASE("a paired gain's interval covers the truth") {
+    const int pairs = GENERATE(20, 200);
+    const auto chances = GENERATE(std::pair(0.2, 0.05), std::pair(0.01, 0.0), std::pair(0.3, 0.3));
+    CAPTURE(pairs, chances.first, chances.second);
+    const double truth = chances.first - chances.second;
+    CHECK(coverage([&](Random& random) {
+              std::int64_t gained = 0;
+              std::int64_t lost = 0;
+              for (int pair = 0; pair < pairs; ++pair) {
+                  const double draw = static_cast<double>(random.below(1000)) / 1000;
+                  gained += draw < chances.first;
+                  lost += 1 - draw <= chances.second;
+              }
+              const Estimate<double> gain = paired_gain(gained, lost, pairs);
+              return gain.low <= truth && truth <= gain.high;
+          }) >= 0.92);
+}
+
+TEST_CASE("a percentile's interval covers the truth, however few the runs") {
+    const int runs = GENERATE(3, 20, 100, 400);
+    const int percent = GENERATE(50, 95, 99);
+    CAPTURE(runs, percent);
+    const Duration truth = percent * 1s;
+    CHECK(coverage([&](Random& random) {
+              DurationHistogram durations;
+              for (int run = 0; run < runs; ++run) durations.add(random.draw(Uniform{0s, 100s}));
+              const Percentile found = durations.percentile(percent);
+              return found.low.value_or(truth) <= truth && truth <= found.high.value_or(truth);
+          }) >= 0.935);
+}
+
+TEST_CASE("a percentile's interval is no wider than the binomial distribution asks") {
+    const auto percentile_of = [](int runs, int percent) {
+        DurationHistogram durations;
+        for (int rank = 1; rank <= runs; ++rank) durations.add(rank * 1s);
+        return durations.percentile(percent);
+    };
+    // The textbook ranks for the median of 100.
+    CHECK(percentile_of(100, 50) == Percentile{50s, 40s, 61s});
+    // The longest of n runs is below the percentile p with chance p^n, which must be under 1/40.
+    CHECK_FALSE(percentile_of(367, 99).high);
+    CHECK(percentile_of(368, 99).high == 368s);
+    CHECK_FALSE(percentile_of(71, 95).high);
+    CHECK(percentile_of(72, 95).high == 72s);
+    CHECK(percentile_of(5, 50) == Percentile{3s});
+    CHECK(percentile_of(6, 50) == Percentile{3s, 1s, 6s});
 }
 
 TEST_CASE("percentiles are nearest-rank") {
@@ -59,7 +112,6 @@ TEST_CASE("percentiles are nearest-rank") {
     CHECK(durations.percentile(50).value == 100 * 1001us);
     CHECK(durations.percentile(95).value == 190 * 1001us);
     CHECK(durations.percentile(99).value == 198 * 1001us);
-    CHECK(durations.percentile(99).high == 200 * 1001us);
 }
 
 TEST_CASE("percentiles of very many durations stay within 0.05%") {

@@ -1,20 +1,15 @@
-#include "eventlog/read/codecs.hpp"
-
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "stagesim/error.hpp"
+#include "stagesim/files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {  // NOLINT
-    using namespace stagesim::eventlog;
-    constexpr std::size_t enough_text = 16U << 20U;
+    constexpr int enough_chunks = 256;
+    static std::array<char, 1U << 16U> chunk;
     try {
-        const auto decoder = open_decoder(source_of({reinterpret_cast<const char*>(data), size}));
-        for (std::size_t total = 0; total < enough_text;) {
-            const std::string_view text = decoder->next();
-            if (text.empty()) break;
-            total += text.size();
-        }
+        stagesim::InputFile file("fuzz", {reinterpret_cast<const char*>(data), size});
+        for (int chunks = 0; chunks < enough_chunks && file.read(chunk) > 0;) ++chunks;
     } catch (const stagesim::Error&) {
     }
     return 0;

@@ -143,11 +143,13 @@ TEST_CASE("a BOM, CRLF, comments and any script are ordinary") {
     CHECK(scenario.stages.at(0).name == "読み込み // x");
 }
 
-TEST_CASE("a secret in the settings is not kept") {
-    const Scenario scenario = parse_scenario(two_stages(
-        R"("conf": {"spark.hadoop.fs.s3a.secret.key": "abc", "spark.ssl.keyPassword": "abc", "spark.app.name": "etl"})"));
+TEST_CASE("the value of a setting that is not modelled is neither kept nor written") {
+    Scenario scenario = parse_scenario(two_stages(
+        R"("conf": {"spark.app.name": "abc", "spark.task.cpus": "${spark.cpus}", "spark.cpus": 2})"));
+    CHECK(scenario.conf.at("spark.app.name") == redacted);
+    CHECK(scenario.conf.at("spark.task.cpus") == "2");
+    scenario.conf["spark.executorEnv.KEY"] = "abc";
     CHECK(to_json(scenario).find("abc") == std::string::npos);
-    CHECK(scenario.conf.at("spark.app.name") == "etl");
 }
 
 TEST_CASE("the manual's example is a scenario") {

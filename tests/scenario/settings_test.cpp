@@ -211,7 +211,7 @@ TEST_CASE("a properties file is read as Java reads it") {
     CHECK(seen ==
           "2<a><1>4<b><2 # kept>5<c><= 3>7<d e=><one, #two\\>9<f><\"é😀\txy\">10<g><>11<h><4>");
     CHECK_THAT(error_of([] { parse_properties("\nspark.local.dir C:\\users", "p.conf"); }),
-               contains(R"(p.conf:2: "\users" is not a \uXXXX escape)"));
+               contains(R"(p.conf:2: a \u here is not a \uXXXX escape)"));
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ public:
                                          {HostId{0}, 4, max_duration, max_duration}};
         scenario.network = {
             .latency = distribution(0), .bandwidth = 1 + size(), .packet_loss = share()};
-        if (flip()) scenario.conf = {{"spark.app.name", text()}, {"spark.locality.wait", "0"}};
+        if (flip())
+            scenario.conf = {{"spark." + text(), std::string(redacted)},
+                             {"spark.locality.wait", "0"}};
         if (flip())
             scenario.pools = {{"pool" + text(), SchedulingMode::fair, below(3), 1 + below(3)}};
         for (int i = 0; i < stages; ++i) scenario.stages.push_back(stage(i));

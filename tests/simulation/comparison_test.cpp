@@ -113,11 +113,11 @@ TEST_CASE_METHOD(Recorded, "an update records anew, unless the expect fails") {
     CHECK(TraceReader(InputFile(path)).scenario() == changed);
 }
 
-TEST_CASE_METHOD(Recorded, "an update repairs events that cannot be read") {
+TEST_CASE_METHOD(Recorded, "an update leaves a trace alone whose events cannot be read") {
     const std::string before = read_file(path);
     edit("run_started", "run_began");
-    CHECK(verify(path, {.update = true}).updated);
-    CHECK(read_file(path) == before);
+    CHECK_THAT(verify(path, {.update = true}).error, test::contains("unknown event"));
+    CHECK(read_file(path) != before);
 }
 
 TEST_CASE_METHOD(Recorded, "a diff lists the stages that changed") {

@@ -59,11 +59,12 @@ class SparkSweepTest(ProgramTest):
         sweep += ["--variant", "narrow=", "--variant", "wide=patches/wide.json"]
         sweep += ["--vary", "spark.task.maxFailures=1,3"]
         sweep += ["--properties-file", "spark-defaults.conf"]
-        here = self.stagesim("sweep", *sweep, "--csv", "here.csv")
+        sweep += ["--require", "failed<1%"]
+        here = self.stagesim("sweep", *sweep, "--csv", "here.csv", status=1)
 
         there = self.submit(*sweep, "--shards", "5", "--csv", "there.csv")
 
-        self.assertEqual(there.returncode, 0, there.stdout + there.stderr)
+        self.assertEqual(there.returncode, 1, there.stdout + there.stderr)
         rows = (self.folder / "there.csv").read_bytes()
         self.assertEqual(rows.count(b"\n"), 1 + 4 * 101)
         self.assertEqual(rows, (self.folder / "here.csv").read_bytes())

@@ -72,7 +72,9 @@ TEST_CASE("every event with any values is read back as it was written") {
     Random random(1, Purpose::search);
     std::vector<Record> records;
     for (std::size_t i = 0; i < 4 * event_type_count; ++i) {
-        Event event = event_named(event_name(i % event_type_count)).value();
+        // A trace has only one end.
+        const std::size_t type = i % event_type_count;
+        Event event = event_named(event_name(type == event_type<RunEnded> ? 0 : type)).value();
         const auto fill_field = [&](std::string_view, auto& value) { fill(value, random); };
         std::visit([&](auto& typed) { for_each_field(typed, fill_field); }, event);
         records.push_back({id_at<EventId>(i), Instant{Duration{i}}, id_at<EventId>(i - 1), event});

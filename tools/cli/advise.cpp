@@ -12,7 +12,7 @@ Advice get_advice(const Arguments& arguments) {
     const AdviseOptions options{.runs = arguments.integer("runs", 1, max_advise_runs),
                                 .deadline = arguments.duration("deadline"),
                                 .execution = execution_of(arguments, bar)};
-    return advise(load_scenario(arguments), options);
+    return advise(load_scenario(arguments, Expect::unused), options);
 }
 
 Exit run(const Arguments& arguments) {

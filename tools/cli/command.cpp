@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "input.hpp"
 #include "stagesim/document.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
@@ -18,11 +19,6 @@ namespace fs = std::filesystem;
 std::vector<Command>& registry() {
     static std::vector<Command> registered;
     return registered;
-}
-
-bool overwrites(const fs::path& output, const std::string& input) {
-    std::error_code absent;
-    return fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent);
 }
 
 }  // namespace
@@ -38,6 +34,7 @@ const std::vector<Command>& commands() {
 
 std::vector<Option> options_of(const Command& command) {
     std::vector<Option> options = command.options;
+    if (command.takes_scenario) options.push_back(attempt_option);
     options.push_back({.name = "json", .help = "Print the result as one JSON document"});
     options.push_back({.name = "help", .help = "Show this help", .letter = 'h'});
     return options;
@@ -98,18 +95,6 @@ std::optional<fs::path> Arguments::output(std::string_view name) const {
     const std::optional<std::string> path = value(name);
     if (!path) return std::nullopt;
     if (path->empty()) throw Error(fmt::format("--{}: the path is empty", name));
-    std::error_code absent;
-    if (*path == "-" || fs::is_other(*path, absent)) return *path;
-    std::vector<std::string> inputs = operands;
-    for (const Given& given : options) {
-        if (!given.option.is_input) continue;
-        inputs.push_back(given.value);
-        inputs.push_back(given.value.substr(given.value.find('=') + 1));
-    }
-    if (std::ranges::any_of(inputs, [&](const auto& input) { return overwrites(*path, input); })) {
-        throw Error(fmt::format("--{}: {} is also an input, and would be overwritten", name,
-                                printable(*path)));
-    }
     return *path;
 }
 

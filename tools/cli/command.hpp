@@ -26,7 +26,6 @@ struct Option {
     char letter = 0;
     bool repeats = false;
     bool required = false;
-    bool is_input = false;  ///< Its value, or the part after "=", is a file not to overwrite.
 };
 
 /// A parsed command line. A bad value throws Error, naming the option.
@@ -46,7 +45,7 @@ struct Arguments {
     [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name, std::int64_t min,
                                                       std::int64_t max) const;
     [[nodiscard]] std::optional<Duration> duration(std::string_view name) const;
-    /// A path to write. Refuses one that is also an operand or an input option.
+    /// A path to write.
     [[nodiscard]] std::optional<std::filesystem::path> output(std::string_view name) const;
 };
 
@@ -69,7 +68,7 @@ struct Registration {
 /// By rank.
 const std::vector<Command>& commands();
 
-/// The command's own options, then --json and --help.
+/// The command's own options, then --attempt if it applies, --json and --help.
 std::vector<Option> options_of(const Command& command);
 
 /// Throws Error for bad usage, unless --help is among the words.

@@ -18,6 +18,10 @@ std::string_view environment(const char* name) {
 
 }  // namespace
 
+Stream stream_beside(const std::optional<std::filesystem::path>& output) {
+    return output && is_standard_output(*output) ? Stream::error : Stream::out;
+}
+
 void print(std::string_view text, Stream stream) {
     if (stream == Stream::out) {
         write_file("-", text);

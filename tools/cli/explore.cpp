@@ -31,7 +31,7 @@ void choose(std::vector<Enum>& chosen, const Arguments& arguments, std::string_v
     }
 }
 
-Exploration search(const Arguments& arguments) {
+Exploration search(const Scenario& scenario, const Arguments& arguments) {
     ProgressBar bar;
     ExploreOptions options{.deadline = arguments.duration("deadline"),
                            .runs = arguments.integer("runs", 1, max_runs),
@@ -43,23 +43,24 @@ Exploration search(const Arguments& arguments) {
     if (options.goals == std::vector{Breakage::deadline} && !options.deadline) {
         throw Error("--find deadline needs --deadline");
     }
-    return explore(load_scenario(arguments), options);
+    return explore(scenario, options);
 }
 
 Exit run(const Arguments& arguments) {
+    const Scenario scenario = load_scenario(arguments, Expect::applied);
     const std::optional<std::filesystem::path> output = writable_output(arguments, "output");
-    const Exploration exploration = search(arguments);
+    const Exploration exploration = search(scenario, arguments);
     const std::optional<Find>& find = exploration.find;
     std::string text = arguments.has("json") ? to_json(exploration) : to_text(exploration);
     if (find && output) {
         write_file(*output, to_json(find->scenario));
-        if (output != "-" && !arguments.has("json")) {
+        if (stream_beside(output) == Stream::out && !arguments.has("json")) {
             text += fmt::format("Wrote {}, which \"stagesim run{}\" replays.\n",
                                 printable(output->string()),
                                 find->breakage == Breakage::invariant ? " --check" : "");
         }
     }
-    print(text, output == "-" ? Stream::error : Stream::out);
+    print(text, stream_beside(output));
     return find ? Exit::check_failed : Exit::ok;
 }
 

@@ -8,17 +8,17 @@ namespace {
 
 Exit import_log(const Arguments& arguments) {
     const std::optional<std::filesystem::path> output = arguments.output("output");
-    const ImportedLog log = import_event_log(arguments.operands.front(),
-                                             {.without_faults = arguments.has("without-faults")});
+    const ImportedLog log = import_event_log(arguments.operands.front(), import_options(arguments));
     std::optional<Scenario> changed;
     if (changes_scenario(arguments)) {
-        changed = resolve(ScenarioDocument(log.scenario, arguments.operands.front()), arguments);
+        changed = resolve(ScenarioDocument(log.scenario, arguments.operands.front()), arguments,
+                          Expect::unused);
     }
     if (output) write_file(*output, to_json(changed ? *changed : log.scenario));
 
     Replay replay{.summary = Simulator(log.scenario).run().summary};
     if (changed) replay.changed = Simulator(std::move(*changed)).run().summary;
-    const Stream stream = output == "-" ? Stream::error : Stream::out;
+    const Stream stream = stream_beside(output);
     print(arguments.has("json") ? to_json(log, replay) : to_text(log, replay, palette_of(stream)),
           stream);
     return Exit::ok;
@@ -29,8 +29,8 @@ const Registration registration({
     .rank = 90,
     .operands = "EVENTLOG",
     .summary = "Turn a Spark event log into a scenario, and replay it",
-    .details = "EVENTLOG is a file in any of Spark's codecs or gzip, a rolling or Databricks "
-               "folder, a History Server zip, or - for standard input. The recorded and the "
+    .details = "EVENTLOG is a file in any usual compression, a rolling or Databricks "
+               "folder, a zip or tar archive, or - for standard input. The recorded and the "
                "simulated run are printed side by side, with whatever had to be filled in or is "
                "not modelled. Changes made on the command line go into the scenario, and are "
                "simulated too.",

@@ -24,17 +24,17 @@ Scenario scenario_of(ImportedLog log) {
     return std::move(log.scenario);
 }
 
-Input open_input(const std::filesystem::path& path) {
+Input open_input(const std::filesystem::path& path, const Arguments& arguments) {
+    const ImportOptions options = import_options(arguments);
     std::error_code absent;
     if (path != "-" && std::filesystem::is_directory(path, absent)) {
-        return scenario_of(import_event_log(path));
+        return scenario_of(import_event_log(path, options));
     }
     const auto example = std::ranges::find(examples(), path.native(), &Example::name);
-    if (example != examples().end() && !std::filesystem::exists(path, absent)) {
-        return InputFile(path, example->json);
-    }
-    InputFile file(path);
-    if (is_event_log(file)) return scenario_of(import_event_log(std::move(file)));
+    const bool built_in = example != examples().end() && !std::filesystem::exists(path, absent);
+    InputFile file = built_in ? InputFile(path, example->json) : InputFile(path);
+    if (is_event_log(file)) return scenario_of(import_event_log(std::move(file), options));
+    if (options.attempt) throw Error("--attempt: " + name_of_input(path) + " is no event log");
     return file;
 }
 
@@ -46,14 +46,14 @@ ScenarioDocument document_in(Input input, const std::string& name) {
     return {file.read_rest(), name};
 }
 
-Scenario scenario_in(Input input, const Arguments& arguments) {
+Scenario scenario_in(Input input, const Arguments& arguments, Expect expect) {
     // A large log's scenario takes far more memory as a document.
     auto* imported = std::get_if<Scenario>(&input);
     if (imported != nullptr && !changes_scenario(arguments)) return std::move(*imported);
-    return resolve(document_in(std::move(input), arguments.operands.front()), arguments);
+    return resolve(document_in(std::move(input), arguments.operands.front()), arguments, expect);
 }
 
-/// A sweep resolves many scenarios that share their keys.
+/// A sweep resolves many scenarios that share their keys, and verify many traces.
 bool is_first_mention(const std::string& key) {
     static std::set<std::string> mentioned;
     return mentioned.insert(key).second;
@@ -73,15 +73,43 @@ void assign(ScenarioDocument& document, const Arguments::Given& given) {
     document.set(key, given.value.substr(equals + 1));
 }
 
+bool is_scenario_option(const Arguments::Given& given) {
+    return std::ranges::count(scenario_options, given.option.name, &Option::name) > 0;
+}
+
+bool is_of_expect(const Arguments::Given& given) {
+    return given.option.name == "set" &&
+           (given.value.starts_with("expect=") || given.value.starts_with("expect."));
+}
+
+bool changes_run(const Arguments& arguments) {
+    return std::ranges::any_of(arguments.options, [](const Arguments::Given& given) {
+        return is_scenario_option(given) && !is_of_expect(given);
+    });
+}
+
 }  // namespace
 
 bool changes_scenario(const Arguments& arguments) {
-    return std::ranges::any_of(scenario_options,
-                               [&](const Option& option) { return arguments.has(option.name); });
+    return std::ranges::any_of(arguments.options, is_scenario_option);
 }
 
-ScenarioDocument read_document(const std::filesystem::path& path) {
-    return document_in(open_input(path), path.string());
+bool sets_expect(const Arguments& arguments) {
+    return std::ranges::any_of(arguments.options, [](const Arguments::Given& given) {
+        return is_of_expect(given) && !given.value.ends_with("=null");
+    });
+}
+
+ImportOptions import_options(const Arguments& arguments) {
+    ImportOptions options{.without_faults = arguments.has("without-faults")};
+    if (const auto attempt = arguments.integer(attempt_option.name, 0, INT32_MAX)) {
+        options.attempt = static_cast<std::int32_t>(*attempt);
+    }
+    return options;
+}
+
+ScenarioDocument read_document(const std::filesystem::path& path, const Arguments& arguments) {
+    return document_in(open_input(path, arguments), path.string());
 }
 
 // As in spark-submit, --conf overrides the properties file, and an option of its own both.
@@ -91,7 +119,7 @@ void apply_changes(ScenarioDocument& document, const Arguments& arguments,
     if (!last_patch.empty()) document.apply_merge_patch(last_patch);
     if (const auto path = arguments.value("properties-file")) {
         for (const std::string& key : document.apply_properties(*path)) {
-            if (!is_first_mention(key)) continue;
+            if (!is_first_mention(*path + key)) continue;
             note(fmt::format("{}: \"{}\" is ignored, as it does not start with \"spark.\"",
                              printable(*path), printable(key)));
         }
@@ -128,32 +156,30 @@ void note_unmodelled_settings(const Scenario& scenario) {
     if (!keys.empty()) note(fmt::format("not modelled, so no effect: {}", fmt::join(keys, ", ")));
 }
 
-Scenario resolve(ScenarioDocument document, const Arguments& arguments) {
+Scenario resolve(ScenarioDocument document, const Arguments& arguments, Expect expect) {
+    const bool dropped = expect != Expect::kept && changes_run(arguments) && document.drop_expect();
     apply_changes(document, arguments);
     Scenario scenario = document.resolve();
     note_unmodelled_settings(scenario);
-    if (changes_scenario(arguments)) scenario.expect.reset();
+    if (dropped && expect == Expect::applied && is_first_mention("expect")) {
+        note(fmt::format(R"(the scenario's "expect" is not applied, as options change the run; {})",
+                         scenario.expect ? "the one that they set is"
+                                         : "--set expect.KEY=VALUE gives a new one"));
+    }
     return scenario;
 }
 
-ScenarioDocument load_document(const Arguments& arguments) {
-    ScenarioDocument document = read_document(arguments.operands.front());
-    apply_changes(document, arguments);
-    note_unmodelled_settings(document.resolve());
-    return document;
-}
-
-Scenario load_scenario(const Arguments& arguments) {
-    return scenario_in(open_input(arguments.operands.front()), arguments);
+Scenario load_scenario(const Arguments& arguments, Expect expect) {
+    return scenario_in(open_input(arguments.operands.front(), arguments), arguments, expect);
 }
 
 Playback load_playback(const Arguments& arguments) {
-    Input input = open_input(arguments.operands.front());
+    Input input = open_input(arguments.operands.front(), arguments);
     auto* file = std::get_if<InputFile>(&input);
     if (file != nullptr && is_trace(*file) && !changes_scenario(arguments)) {
         return Playback::of_trace(std::move(*file));
     }
-    return Playback::of_scenario(scenario_in(std::move(input), arguments));
+    return Playback::of_scenario(scenario_in(std::move(input), arguments, Expect::unused));
 }
 
 }  // namespace stagesim::cli

@@ -38,6 +38,7 @@ Exit dispatch(const std::vector<std::string>& words) {
     } else {
         const Command& command = command_named(words[0]);
         const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+        const InputGuard guard;
         if (!arguments.has("help")) return command.run(arguments);
         print(command_help(command));
     }

@@ -1,8 +1,11 @@
 #include "many_runs.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "console.hpp"
+#include "require.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/files.hpp"
 #include "stagesim/text.hpp"
@@ -14,6 +17,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view erase_line = "\r\x1b[K";
+
+bool are_one_file(const fs::path& left, const fs::path& right) {
+    std::error_code absent;
+    return fs::equivalent(left, right, absent) ||
+           (is_standard_output(left) && is_standard_output(right)) ||
+           fs::weakly_canonical(fs::absolute(left), absent) ==
+               fs::weakly_canonical(fs::absolute(right), absent);
+}
 
 }  // namespace
 
@@ -60,16 +71,16 @@ SweepOutputs::SweepOutputs(const Arguments& arguments)
     : csv_(writable_output(arguments, "csv").value_or("")),
       report_(writable_output(arguments, "report").value_or("")),
       json_(arguments.has("json")) {
-    if (!csv_.empty() && !report_.empty() &&
-        fs::weakly_canonical(fs::absolute(csv_)) == fs::weakly_canonical(fs::absolute(report_))) {
+    if (!csv_.empty() && !report_.empty() && are_one_file(csv_, report_)) {
         throw Error("--csv and --report name the same file");
     }
 }
 
-void SweepOutputs::present(const SweepResult& result) const {
+Exit SweepOutputs::present(const SweepResult& result) const {
     if (!report_.empty()) write_sweep_report(result, report_);
-    print(json_ ? to_json(result) : to_text(result),
-          csv_ == "-" || report_ == "-" ? Stream::error : Stream::out);
+    const Stream stream = std::max(stream_beside(csv_), stream_beside(report_));
+    print(json_ ? to_json(result) : to_text(result), stream);
+    return pass_gate(requirement_checks(result), stream) ? Exit::ok : Exit::check_failed;
 }
 
 }  // namespace stagesim::cli

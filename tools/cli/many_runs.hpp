@@ -43,6 +43,7 @@ private:
 Execution execution_of(const Arguments& arguments, ProgressBar& bar);
 
 /// As Arguments::output(), and fails at once if the file could not be written after the work.
+/// To be called when the inputs have been read.
 std::optional<std::filesystem::path> writable_output(const Arguments& arguments,
                                                      std::string_view name);
 
@@ -52,7 +53,8 @@ public:
     explicit SweepOutputs(const Arguments& arguments);
 
     [[nodiscard]] const std::filesystem::path& csv() const { return csv_; }
-    void present(const SweepResult& result) const;
+    /// Returns whether the result meets its requirements.
+    [[nodiscard]] Exit present(const SweepResult& result) const;
 
 private:
     std::filesystem::path csv_;

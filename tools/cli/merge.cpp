@@ -1,15 +1,18 @@
 #include "many_runs.hpp"
+#include "require.hpp"
 #include "stagesim/experiment/sweep.hpp"
+#include "stagesim/files.hpp"
 
 namespace stagesim::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
+    for (const std::string& shard : arguments.operands) InputGuard::protect(shard);
     const SweepOutputs outputs(arguments);
-    outputs.present(
-        merge_shards({arguments.operands.begin(), arguments.operands.end()},
-                     {.deadline = arguments.duration("deadline"), .csv = outputs.csv()}));
-    return Exit::ok;
+    return outputs.present(merge_shards({arguments.operands.begin(), arguments.operands.end()},
+                                        {.deadline = arguments.duration("deadline"),
+                                         .csv = outputs.csv(),
+                                         .requirements = requirements_of(arguments)}));
 }
 
 const Registration registration({
@@ -19,10 +22,10 @@ const Registration registration({
     .summary = "Join the shards of a sweep",
     .details =
         "Gives the statistics and the CSV that the whole sweep would have given, and refuses "
-        "missing, repeated or mismatched shards. Given a whole sweep's CSV, it shows that "
+        "missing, repeated, altered or mismatched shards. Given a whole sweep's CSV, it shows that "
         "sweep's statistics again.",
     .examples = {"stagesim merge shard-*.csv --csv runs.csv"},
-    .options = {deadline_option, csv_option, report_option},
+    .options = {deadline_option, require_option, csv_option, report_option},
     .run = run,
 });
 

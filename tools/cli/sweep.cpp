@@ -1,10 +1,13 @@
 #include "stagesim/experiment/sweep.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "console.hpp"
 #include "input.hpp"
 #include "many_runs.hpp"
+#include "require.hpp"
 #include "signals.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
@@ -30,7 +33,7 @@ Variant read_variant(const std::string& text, ScenarioDocument document,
 Grid read_grid(const Arguments& arguments) {
     std::vector<Axis> axes;
     for (const std::string& text : arguments.values("vary")) axes.push_back(parse_axis(text));
-    ScenarioDocument document = read_document(arguments.operands.front());
+    ScenarioDocument document = read_document(arguments.operands.front(), arguments);
     std::vector<Variant> variants;
     for (const std::string& text : arguments.values("variant")) {
         variants.push_back(read_variant(text, document, arguments));
@@ -38,6 +41,17 @@ Grid read_grid(const Arguments& arguments) {
     if (!variants.empty()) return make_grid(variants, axes);
     apply_changes(document, arguments);
     return make_grid(document, axes);
+}
+
+void note_unapplied_expect(const Grid& grid, const Arguments& arguments) {
+    if (sets_expect(arguments)) {
+        throw Error(R"(a sweep does not apply "expect"; give its rules with --require)");
+    }
+    const bool has_expect = std::ranges::any_of(
+        grid.points, [](const GridPoint& point) { return !!point.simulator.scenario().expect; });
+    if (has_expect && changes_scenario(arguments) && !arguments.has(require_option.name)) {
+        note(R"(a sweep does not apply the scenario's "expect"; --require sets a rule)");
+    }
 }
 
 SweepResult sweep_until_interrupted(const Grid& grid, SweepOptions options,
@@ -55,16 +69,18 @@ SweepResult sweep_until_interrupted(const Grid& grid, SweepOptions options,
 }
 
 Exit run(const Arguments& arguments) {
-    const SweepOutputs outputs(arguments);
     SweepOptions options{.deadline = arguments.duration("deadline"),
                          .shard = parse_shard(arguments.value("shard").value_or("1/1")),
-                         .csv = outputs.csv(),
-                         .resume = arguments.has("resume")};
+                         .resume = arguments.has("resume"),
+                         .requirements = requirements_of(arguments)};
     options.runs = arguments.integer("runs", 1, max_runs).value_or(options.runs);
     const Grid grid = read_grid(arguments);
+    const SweepOutputs outputs(arguments);
+    options.csv = outputs.csv();
     for (const GridPoint& point : grid.points) note_unmodelled_settings(point.simulator.scenario());
+    note_unapplied_expect(grid, arguments);
     try {
-        outputs.present(sweep_until_interrupted(grid, options, arguments));
+        return outputs.present(sweep_until_interrupted(grid, options, arguments));
     } catch (const Interrupted& interrupted) {
         if (interrupted.done > 0) {
             note(fmt::format("interrupted; {} of {} rows are kept in {}. Add --resume to finish",
@@ -82,7 +98,7 @@ const Registration registration({
     .summary = "Run many seeds at each point of a grid: odds of failure, duration, cost",
     .details = "All points share their seeds, which count up from the scenario's. Each row of the "
                "CSV replays with \"run --seed\" and the point's values. The scenario's \"expect\" "
-               "block is not applied.",
+               "block is not applied; each point is held to --require.",
     .examples = {"stagesim sweep scenarios/spot-instances.json --runs 200 \\\n"
                  "      --vary spark.stage.maxConsecutiveAttempts=4,10 --csv runs.csv"},
     .options =
@@ -94,9 +110,9 @@ const Registration registration({
          {.name = "variant",
           .value = "NAME=FILE",
           .help = "Try the scenario with this JSON merge patch; NAME= alone tries it as it is",
-          .repeats = true,
-          .is_input = true},
+          .repeats = true},
          deadline_option,
+         require_option,
          csv_option,
          report_option,
          {.name = "resume", .help = "Finish an interrupted sweep, keeping the rows of its --csv"},

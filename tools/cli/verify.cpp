@@ -11,6 +11,7 @@ namespace {
 
 VerifyOptions verify_options(const Arguments& arguments, std::size_t traces) {
     VerifyOptions options{.compare = compare_options(arguments), .update = arguments.has("update")};
+    const Expect expect = options.update ? Expect::kept : Expect::applied;
     if (const auto path = arguments.value("scenario")) {
         if (options.update && traces > 1) {
             throw Error(
@@ -18,15 +19,26 @@ VerifyOptions verify_options(const Arguments& arguments, std::size_t traces) {
                             "same run; name one",
                             traces));
         }
-        options.scenario = [scenario = resolve(read_document(*path), arguments)](const Scenario&) {
+        options.scenario = [scenario = resolve(read_document(*path, arguments), arguments, expect)](
+                               const Scenario& recorded) {
+            if (recorded.expect && !scenario.expect) {
+                note(R"(the trace's "expect" goes with its scenario, which --scenario replaces)");
+            }
             return scenario;
         };
     } else if (changes_scenario(arguments)) {
-        options.scenario = [&](const Scenario& recorded) {
-            return resolve(ScenarioDocument(recorded), arguments);
+        options.scenario = [&arguments, expect](const Scenario& recorded) {
+            return resolve(ScenarioDocument(recorded), arguments, expect);
         };
     }
     return options;
+}
+
+std::string_view why_not_updated(const Verification& result) {
+    return result.violations.empty()
+               ? "  It was not updated. --set expect.KEY=VALUE changes its \"expect\", and --set "
+                 "expect=null drops it.\n"
+               : "  It was not updated, as a check fails.\n";
 }
 
 Exit run(const Arguments& arguments) {
@@ -47,8 +59,7 @@ Exit run(const Arguments& arguments) {
             status = Exit::bad_input;
         } else if (!json) {
             print(to_text(result, palette_of()));
-            if (options.update && !result.passed())
-                print("  It was not updated, as a check fails.\n");
+            if (options.update && !result.passed()) print(why_not_updated(result));
         }
     }
     if (json) {
@@ -72,12 +83,12 @@ const Registration registration({
                  "stagesim verify run.jsonl --scenario job.json --update"},
     .options = {{.name = "scenario",
                  .value = "FILE",
-                 .help = "Rerun this scenario in place of the recorded copy",
-                 .is_input = true},
+                 .help = "Rerun this scenario in place of the recorded copy"},
                 events_option,
                 ignore_times_option,
                 {.name = "update",
-                 .help = "Record each trace that differs anew, unless a check fails"}},
+                 .help = "Record each trace that differs anew, unless it is damaged or a check "
+                         "fails. It keeps its \"expect\""}},
     .takes_scenario = true,
     .run = run,
 });

@@ -10,11 +10,12 @@ Exit write_view(const Arguments& arguments, ViewWriter write) {
     const std::filesystem::path path = arguments.output("output").value_or("-");
     const WrittenView written = write(load_playback(arguments), path);
     if (arguments.has("json")) {
-        print(to_json(written), path == "-" ? Stream::error : Stream::out);
+        print(to_json(written), stream_beside(path));
         return Exit::ok;
     }
     for (const std::string& caveat : written.caveats) note(printable(caveat));
-    if (path != "-") print("wrote " + printable(written.path.string()) + '\n');
+    if (stream_beside(path) == Stream::out)
+        print("wrote " + printable(written.path.string()) + '\n');
     return Exit::ok;
 }
 

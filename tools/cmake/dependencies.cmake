@@ -6,6 +6,6 @@ find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-foreach(module IN ITEMS liblz4 liblzf libxxhash libzip libzstd snappy zlib)
+foreach(module IN ITEMS libarchive liblz4 liblzf libutf8proc libxxhash libzstd snappy zlib)
   pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET ${module})
 endforeach()

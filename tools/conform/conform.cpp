@@ -39,15 +39,16 @@ public:
 private:
     void check_file(const std::filesystem::path& file) {
         attempt("", [&] {
-            for_each_transcript(file, [this](const std::string& name, std::string_view text) {
-                attempt(printable(name) + ": ", [&] { check_transcript(name, text); });
+            for_each_transcript(file, [this](InputFile& transcript) {
+                attempt(name_of_input(transcript.path()) + ": ",
+                        [&] { check_transcript(transcript); });
             });
         });
     }
 
-    void check_transcript(const std::string& name, std::string_view text) {
-        if (const std::optional<std::string> mismatch = find_mismatch(text)) {
-            out_ << "FAILED " << printable(name) << ": " << *mismatch << '\n';
+    void check_transcript(InputFile& transcript) {
+        if (const std::optional<std::string> mismatch = find_mismatch(transcript)) {
+            out_ << "FAILED " << name_of_input(transcript.path()) << ": " << *mismatch << '\n';
             ++mismatched_;
         } else {
             ++passed_;
@@ -59,7 +60,9 @@ private:
         try {
             action();
         } catch (const Error& error) {
-            err_ << "stagesim-conform: " << place << error.what() << '\n';
+            const std::string_view message = error.what();
+            err_ << "stagesim-conform: " << (message.starts_with(place) ? "" : place) << message
+                 << '\n';
             ++unreadable_;
         }
     }

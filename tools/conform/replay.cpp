@@ -112,7 +112,7 @@ private:
 
 }  // namespace
 
-std::optional<std::string> find_mismatch(std::string_view transcript) {
+std::optional<std::string> find_mismatch(InputFile& transcript) {
     const Transcript parsed = read_transcript(transcript);
     return Replay(parsed).find_mismatch();
 }

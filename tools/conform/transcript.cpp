@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "io/read/line_reader.hpp"
 #include "scenario/limits.hpp"
 #include "stagesim/text.hpp"
 
@@ -132,15 +133,14 @@ NodeId Transcript::node_called(const std::string& name) const {
     return found->second;
 }
 
-Transcript read_transcript(std::string_view text) {
+Transcript read_transcript(InputFile& file) {
     Transcript transcript;
     std::optional<std::int32_t> promised_steps;
-    for (std::size_t line = 1; !text.empty(); ++line) {
-        const std::string_view content = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(content.size() + 1, text.size()));
-        if (content.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    LineReader lines(file.source());
+    while (const std::optional<std::string_view> content = lines.next()) {
+        const std::size_t line = lines.number();
         at_line(line, [&] {
-            const Json object = parse_line(content);
+            const Json object = parse_line(*content);
             if (promised_steps) {
                 transcript.steps.push_back(
                     read_step(Fields(object), line, transcript.steps.size() + 1));

@@ -8,7 +8,7 @@
 
 #include "conform/json.hpp"
 #include "scenario/settings.hpp"
-#include "stagesim/error.hpp"
+#include "stagesim/files.hpp"
 
 namespace stagesim::conform {
 
@@ -36,7 +36,7 @@ struct Transcript {  // NOLINT(bugprone-exception-escape)
 };
 
 /// Throws Error, naming the line.
-Transcript read_transcript(std::string_view text);
+Transcript read_transcript(InputFile& file);
 
 /// Puts the line's number before the message of an Error that `action` throws.
 template <class Action>

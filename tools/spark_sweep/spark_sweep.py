@@ -72,7 +72,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--shards", type=int, help=f"default: {SHARDS_PER_CORE} for each core")
     for name in ("--csv", "--report", "--deadline", "--properties-file"):
         parser.add_argument(name)
-    for name in ("--patch", "--variant"):
+    for name in ("--patch", "--variant", "--require"):
         parser.add_argument(name, action="append", default=[])
     parser.add_argument("--json", action="store_true")
     options, rest = parser.parse_known_args()
@@ -141,6 +141,7 @@ def run_on_cluster(sweep: Sweep, program: Path, shards: int | None, folder: Path
 def merge(program: Path, shards: list[Path], options: argparse.Namespace) -> int:
     given = {name: getattr(options, name) for name in ("csv", "report", "deadline")}
     words = [f"--{name}={value}" for name, value in given.items() if value]
+    words += [f"--require={rule}" for rule in options.require]
     if options.json:
         words.append("--json")
     return subprocess.run([program, "merge", *shards, *words], check=False).returncode
@@ -159,7 +160,8 @@ def main() -> int:
                     raise ValueError(f"{output}: cannot write there")
             program = Path(found).resolve()
             sweep = pack(options, rest)
-            sweep.run(str(program), Path(folder), f"--shard={EMPTY_SHARD}")
+            rules = [f"--require={rule}" for rule in options.require]
+            sweep.run(str(program), Path(folder), f"--shard={EMPTY_SHARD}", *rules)
         except (OSError, ValueError) as error:
             print(error, file=sys.stderr)
             return BAD_INPUT

@@ -31,8 +31,10 @@ struct SweepOptions {
     std::filesystem::path csv;
     bool resume = false;  ///< Keep the rows that the journal, or else `csv`, already has.
     Execution execution;
+    std::vector<Requirement> requirements;  ///< Each point is held to them.
 };
 
+/// Throws Error if the journal holds anything but rows of this very sweep.
 SweepResult sweep(const Grid& grid, const SweepOptions& options = {});
 
 /// Empty if `csv` is a stream, such as "-", which cannot be resumed.
@@ -41,10 +43,12 @@ std::filesystem::path journal_path(const std::filesystem::path& csv);
 struct MergeOptions {
     std::optional<Duration> deadline;
     std::filesystem::path csv;
+    std::vector<Requirement> requirements;
 };
 
 /// The result and the CSV that the whole sweep would have given, from its shards' CSVs in any
-/// order. Throws Error if a row is missing, is repeated or comes from another sweep.
+/// order. Throws Error if a row is missing, is repeated, was moved to another point or comes from
+/// another sweep.
 SweepResult merge_shards(const std::vector<std::filesystem::path>& shards,
                          const MergeOptions& options = {});
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "stagesim/requirement.hpp"
 #include "stagesim/time.hpp"
 #include "stagesim/vocabulary.hpp"
 
@@ -22,11 +23,19 @@ struct Estimate {
 /// A share of runs, from 0 to 1.
 using Rate = Estimate<double>;
 
-/// Nearest-rank percentiles.
+/// A nearest-rank percentile and its 95% interval. An end that the runs are too few to bound is
+/// unset.
+struct Percentile {
+    Duration value{};
+    std::optional<Duration> low;
+    std::optional<Duration> high;
+    bool operator==(const Percentile&) const = default;
+};
+
 struct DurationStatistics {
-    Estimate<Duration> median;
-    Estimate<Duration> p95;
-    Estimate<Duration> p99;
+    Percentile median;
+    Percentile p95;
+    Percentile p99;
     bool operator==(const DurationStatistics&) const = default;
 };
 
@@ -56,6 +65,7 @@ struct PointResult {
     /// Its success rate less the first point's, compared seed by seed. Unset in a shard.
     std::optional<Estimate<double>> success_gain;
     bool same_as_first = false;  ///< Every run had the same events as at the first point.
+    std::vector<RequirementCheck> requirements;  ///< One for each rule that the sweep was given.
     bool operator==(const PointResult&) const = default;
 };
 
@@ -67,6 +77,9 @@ struct SweepResult {
     std::vector<PointResult> points;  ///< Every combination; the last key changes fastest.
     bool operator==(const SweepResult&) const = default;
 };
+
+/// Those of every point, each with its point named in its rule.
+std::vector<RequirementCheck> requirement_checks(const SweepResult& result);
 
 /// A table for a terminal.
 std::string to_text(const SweepResult& result);

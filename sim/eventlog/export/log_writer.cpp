@@ -1,5 +1,6 @@
 #include "eventlog/export/log_writer.hpp"
 
+#include "scenario/references.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/version.hpp"
 #include "view/explain/verdict.hpp"
@@ -41,12 +42,13 @@ std::string removal_reason(LossReason reason) {
 }
 
 std::string spark_properties(const Scenario& scenario, const RunStarted& run) {
-    Conf conf = scenario.conf;
+    Conf conf = without_unmodelled_values(scenario.conf, scenario.conf);
+    std::erase_if(conf, [](const auto& entry) { return entry.second == redacted; });
     conf["spark.app.name"] = view::run_name(scenario);
     conf["spark.executor.cores"] = std::to_string(run.cores);
     if (run.cluster == ClusterPolicy::fixed)
         conf["spark.executor.instances"] = std::to_string(run.executors);
-    conf.try_emplace("spark.master", "spark://stagesim");
+    conf["spark.master"] = "spark://stagesim";
     conf.try_emplace("spark.scheduler.mode", "FIFO");
     std::vector<std::string> members;
     for (const auto& [key, value] : conf)

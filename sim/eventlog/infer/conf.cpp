@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "scenario/references.hpp"
 #include "scenario/settings.hpp"
 #include "stagesim/error.hpp"
 
@@ -64,7 +65,7 @@ Conf modelled_properties(const Application& application, Version version) {
         const std::string name = version.first < 4 ? current_setting_name(key) : key;
         if (is_modelled_setting(name) && (name == key || !conf.contains(name))) conf[name] = value;
     }
-    return conf;
+    return without_unmodelled_values(std::move(conf), application.properties);
 }
 
 /// Takes the settings one by one, again and again, since one may be valid only beside another.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "eventlog/infer/conf.hpp"
 #include "eventlog/infer/faults.hpp"
@@ -27,14 +27,21 @@ void note_reading(const Application& application, Notes& notes) {
     if (application.starts_midway) {
         notes.add(NoteKind::incomplete, "earlier parts of the log are compacted or absent");
     }
+    if (const auto& attempts = application.attempts_found; !attempts.empty()) {
+        notes.add(NoteKind::skipped,
+                  fmt::format("earlier attempts: of attempts {} this is the last, and --attempt "
+                              "chooses another",
+                              fmt::join(attempts, ", ")));
+    }
     notes.count(NoteKind::skipped, application.unknown_events, "event", "of an unknown kind");
 }
 
 RecordedRun summarize(const Application& application, const History& history) {
-    RecordedRun run{.spark_version = application.spark_version,
-                    .complete = application.ended && !application.torn,
-                    .jobs = std::ssize(application.jobs),
-                    .tasks_resubmitted = application.resubmitted_tasks};
+    RecordedRun run{
+        .spark_version = application.spark_version,
+        .complete = application.ended && !application.torn && !application.starts_midway,
+        .jobs = std::ssize(application.jobs),
+        .tasks_resubmitted = application.resubmitted_tasks};
     std::optional<Millis> last_end;
     for (const Job& job : history.jobs) {
         if (!job.unfinished) last_end = std::max(last_end.value_or(0), job.ended);

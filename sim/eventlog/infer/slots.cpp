@@ -139,7 +139,7 @@ void complete_executors(Application& application, const History& history,
         executor.cores =
             static_cast<std::int32_t>(std::clamp<std::int64_t>(cores, task_cpus, limits::cores));
     }
-    notes.count(NoteKind::filled_in, unannounced, "executor", "that ran tasks but was never added");
+    notes.count(NoteKind::filled_in, unannounced, "executor", "that ran tasks without being added");
     notes.count(NoteKind::skipped, unknown, "removal", "of an executor that was never added");
 }
 

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "eventlog/read/json_fields.hpp"
+#include "stagesim/text.hpp"
 
 namespace stagesim::eventlog {
 namespace {
@@ -54,6 +55,16 @@ void read_metrics(const Fields& metrics, LoggedTask& task) {
                       metrics.object("Input Metrics").bytes("Bytes Read");
     task.shuffle_bytes_written =
         metrics.object("Shuffle Write Metrics").bytes("Shuffle Bytes Written");
+}
+
+/// A few repeated lines compress to nothing, and would fill any memory.
+void check_plausible(const LoggedAttempt& attempt, const LoggedTask& next) {
+    constexpr std::int64_t spare_ends = 1'000'000;
+    constexpr std::int64_t ends_per_task = 10;
+    const std::int64_t tasks = std::max<std::int64_t>(attempt.task_count, next.index + 1L);
+    if (std::ssize(attempt.tasks) < spare_ends + ends_per_task * tasks) return;
+    throw Error(fmt::format("a stage attempt of {} has over {} task ends", count_of(tasks, "task"),
+                            attempt.tasks.size()));
 }
 
 void read_rdds(const Fields& info, LoggedStage& stage) {
@@ -105,7 +116,7 @@ public:
         if (!is_irrelevant(event)) ++application_.unknown_events;
     }
 
-    std::optional<std::string_view> parse(const std::string& line) {
+    std::optional<std::string_view> parse(std::string_view line) {
         simdjson::dom::element root;
         const auto error = json_.parse(line.data(), line.size(), false).get(root);
         if (error != simdjson::SUCCESS) return simdjson::error_message(error);
@@ -137,7 +148,10 @@ private:
     void on_header(const Fields& event) {
         application_.spark_version = event.text("Spark Version");
         const std::int64_t rollover = event.amount("Rollover Number");
-        if (rollover > next_rollover_ && !missing_rollover_) missing_rollover_ = next_rollover_;
+        if (rollover > next_rollover_) {
+            application_.starts_midway = true;
+            if (next_rollover_ > 0 && !missing_rollover_) missing_rollover_ = next_rollover_;
+        }
         next_rollover_ = rollover + 1;
     }
 
@@ -281,6 +295,7 @@ private:
         if (const Fields source = reason.object("Block Manager Address")) {
             task.blamed = executor_named(source.text("Executor ID"), source.text("Host"));
         }
+        check_plausible(*attempt, task);
         attempt->tasks.push_back(task);
     }
 
@@ -312,7 +327,7 @@ void EventParser::pass_over(std::string_view event) {
     state_->pass_over(event);
 }
 
-std::optional<std::string_view> EventParser::parse(const std::string& line) {
+std::optional<std::string_view> EventParser::parse(std::string_view line) {
     return state_->parse(line);
 }
 

@@ -15,7 +15,7 @@ std::optional<std::string_view> leading_event_name(std::string_view head);
 /// Gathers a log's events into an Application.
 class EventParser {
 public:
-    /// The capacity that a line must have beyond its size.
+    /// This many bytes after a line must be readable.
     static constexpr std::size_t padding = 64;
 
     EventParser();
@@ -28,9 +28,9 @@ public:
     void pass_over(std::string_view event);
     /// Returns what is wrong with a line that is not JSON. Throws Error for JSON that is not the
     /// event that it claims to be.
-    std::optional<std::string_view> parse(const std::string& line);
+    std::optional<std::string_view> parse(std::string_view line);
 
-    /// The first part that Databricks' headers show to be absent.
+    /// The first part that Databricks' headers show to be absent between two others.
     [[nodiscard]] std::optional<std::int64_t> missing_rollover() const;
     Application finish();
 

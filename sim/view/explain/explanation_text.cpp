@@ -39,12 +39,11 @@ std::string paragraph(std::string_view raw, std::string_view margin, Tone tone, 
 std::string step_text(const Step& step, const Step& before, Palette palette) {
     const std::string time = step.t == before.t ? "" : precise_instant(step.t);
     const std::string state = step.state == before.state ? "" : printable(step.state);
-    const std::string text =
-        fmt::format("{:<{}}", printable(step.text), state.empty() ? 0 : text_width);
+    const std::string text = padded(printable(step.text), state.empty() ? 0 : text_width);
     std::string lines =
         fmt::format("{:>{}}  {}", time, time_width, palette.paint(tone_of(step.kind), text));
     if (!state.empty()) {
-        const bool overflows = text.back() != ' ' && text.size() > text_width;
+        const bool overflows = display_width(text) > text_width;
         if (overflows) lines += fmt::format("\n{:{}}", "", time_width + 2 + text_width);
         lines += "  " + palette.paint(Tone::good, state);
     }
@@ -67,8 +66,8 @@ std::string ending_text(const Explanation& explanation, Palette palette) {
                 : fmt::format("\nThe critical path's {} longest legs, of {}:\n", legs,
                               explanation.critical_path_legs);
     for (const Remark& leg : explanation.critical_path) {
-        text += fmt::format("{:>{}}  {:<{}}  {}\n", format_instant(leg.t), time_width,
-                            printable(leg.text), text_width, format_duration(leg.lasts));
+        text += fmt::format("{:>{}}  {}  {}\n", format_instant(leg.t), time_width,
+                            padded(printable(leg.text), text_width), format_duration(leg.lasts));
     }
     return text;
 }

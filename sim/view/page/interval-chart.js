@@ -11,7 +11,10 @@ const SERIES = [
   { sign: "◆", mark: "m-5.5 0l5.5-5.5l5.5 5.5l-5.5 5.5z" },
 ];
 
-/** @typedef {{ value: number, low: number, high: number }} Estimate */
+/**
+ * An end that the runs are too few to bound is null.
+ * @typedef {{ value: number, low: number | null, high: number | null }} Estimate
+ */
 /** @typedef {{ name: string, estimates: (Estimate | undefined)[] }} Series */
 
 /**
@@ -20,6 +23,26 @@ const SERIES = [
  * @property {(rough: number) => number} round Gives the step between grid lines.
  * @property {number} least The axis reaches this far, even if no estimate does.
  */
+
+/**
+ * @param {Estimate} estimate
+ * @param {Scale["format"]} format
+ */
+export function formatInterval({ low, high }, format) {
+  if (low === null) return high === null ? "too few runs to bound it" : `${format(high)} or less`;
+  return high === null ? `${format(low)} or more` : `${format(low)} to ${format(high)}`;
+}
+
+/**
+ * An open end runs to the edge of the plot, and has no cap.
+ * @param {Estimate} estimate
+ * @param {number} x
+ * @param {(value: number) => number} y
+ */
+function intervalPath({ low, high }, x, y) {
+  const cap = (/** @type {number | null} */ end) => (end === null ? "" : `M${x - 4} ${y(end)}h8`);
+  return `M${x} ${y(low ?? 0)}V${high === null ? 0 : y(high)}${cap(low)}${cap(high)}`;
+}
 
 /**
  * @param {Series} series
@@ -31,13 +54,14 @@ const SERIES = [
 function drawSeries({ name, estimates }, position, x, y, { format }) {
   const known = estimates.flatMap((estimate, at) => (estimate ? [{ ...estimate, at }] : []));
   const trend = known.map(({ at, value }) => `${x(at)},${y(value)}`).join(" ");
-  const marks = known.map(({ at, value, low, high }) => {
+  const marks = known.map((estimate) => {
+    const { at, value } = estimate;
     const figure = { class: "figure", x: x(at) + 8, y: y(value) - 5 };
     return svg(
       "g",
       { class: "estimate" },
-      svg("title", {}, `${name}: ${format(value)} (${format(low)} to ${format(high)})`),
-      svg("path", { class: "interval", d: `M${x(at) - 4} ${y(low)}h8m-4 0V${y(high)}m-4 0h8` }),
+      svg("title", {}, `${name}: ${format(value)} (${formatInterval(estimate, format)})`),
+      svg("path", { class: "interval", d: intervalPath(estimate, x(at), y) }),
       svg("path", { class: "mark", d: `M${x(at)} ${y(value)}${SERIES[position].mark}` }),
       position === 0 && estimates.length <= MAX_FIGURES ? svg("text", figure, format(value)) : "",
     );
@@ -54,7 +78,9 @@ function drawSeries({ name, estimates }, position, x, y, { format }) {
  */
 export function drawIntervalChart(title, values, allSeries, scale) {
   const { width, height, left, right, top, bottom } = PLOT;
-  const highs = allSeries.flatMap(({ estimates }) => estimates.map((each) => each?.high ?? 0));
+  const highs = allSeries.flatMap(({ estimates }) =>
+    estimates.map((each) => each?.high ?? each?.value ?? 0),
+  );
   const highest = Math.max(scale.least, ...highs);
   const step = scale.round(highest / (GRID_LINES + 1));
   const lines = Math.ceil(highest / step);

@@ -1,6 +1,6 @@
 import { aside, byId, html, pageData } from "./dom.js";
 import { countOf, formatShare, formatTime, roundStep, roundTimeStep } from "./format.js";
-import { drawIntervalChart } from "./interval-chart.js";
+import { drawIntervalChart, formatInterval } from "./interval-chart.js";
 
 /** @typedef {"failed" | "hung" | "inTime" | "median" | "p95"} Measure */
 
@@ -108,7 +108,7 @@ function drawTable() {
       const estimate = measures[measure];
       const { format } = MEASURES[measure].scale;
       if (!estimate) return html("td");
-      const interval = aside(` (${format(estimate.low)} to ${format(estimate.high)})`);
+      const interval = aside(` (${formatInterval(estimate, format)})`);
       return html("td", number, format(estimate.value), interval);
     });
     const point = values.map((value) => html("td", {}, value));
@@ -125,7 +125,8 @@ function startSweep() {
   document.title = `${name} · stagesim sweep`;
   byId("name").append(name);
   byId("setting").append(
-    `${countOf(runs, "run")} at ${countOf(sweep.points.length, "point")}. Bars are 95% intervals.`,
+    `${countOf(runs, "run")} at ${countOf(sweep.points.length, "point")}. `,
+    "Bars are 95% intervals; one without a cap needs more runs to bound it.",
   );
   const whole = () => html("section", { class: "pair" }, ...drawCharts(sweep.points, ["all runs"]));
   byId("charts").append(

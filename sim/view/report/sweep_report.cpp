@@ -13,8 +13,9 @@ Json estimate_json(const Rate& rate) {
     return {{"value", rate.value}, {"low", rate.low}, {"high", rate.high}};
 }
 
-Json estimate_json(const Estimate<Duration>& time) {
-    return {{"value", time.value.count()}, {"low", time.low.count()}, {"high", time.high.count()}};
+Json estimate_json(const Percentile& time) {
+    const auto end = [](std::optional<Duration> at) { return at ? Json(at->count()) : Json(); };
+    return {{"value", time.value.count()}, {"low", end(time.low)}, {"high", end(time.high)}};
 }
 
 /// page/sweep.js says what each member is.
