@@ -20,6 +20,7 @@ enum class Purpose : std::uint64_t {
     fetch_order = 9,
     migration_peers = 10,
     search = 11,
+    sweep_phase = 12,
 };
 
 /// A stream of draws keyed by seed, purpose and entity. With one shared stream, adding a fault

@@ -30,10 +30,11 @@ constexpr std::optional<Enum> named(std::string_view name) {
     return std::nullopt;
 }
 
-enum class Outcome : std::int8_t { none = -1, succeeded, failed, hung };
+/// `hung` is what Spark would do. `stopped` is a limit of the simulator's own, or a cancelled run.
+enum class Outcome : std::int8_t { none = -1, succeeded, failed, hung, stopped };
 template <>
 inline constexpr auto names_of<Outcome> = std::to_array<std::string_view>({"succeeded", "failed",
-                                                                           "hung"});
+                                                                           "hung", "stopped"});
 
 /// Why a job or a stage failed, or why a task was told to die.
 enum class Reason : std::int8_t {

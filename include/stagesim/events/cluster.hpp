@@ -18,7 +18,7 @@ struct RunStarted {
 struct RunEnded {
     static constexpr std::string_view event = "run_ended";
     Outcome outcome = Outcome::none;
-    std::string reason;  ///< Why it hung.
+    std::string reason;  ///< Why it hung or was stopped.
     STAGESIM_FIELDS(outcome, reason)
 };
 
