@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stagesim/progress.hpp"
 #include "stagesim/requirement.hpp"
 #include "stagesim/scenario.hpp"
 #include "stagesim/summary.hpp"
@@ -35,6 +36,31 @@ struct RunResult {
     std::vector<RequirementCheck> requirements;  ///< For the caller to fill, and to_text() to show.
 };
 
+/// A run under way, for a caller that has other things to do meanwhile. How it is advanced changes
+/// none of its events.
+class Run {
+public:
+    Run(Run&& other) noexcept;
+    Run& operator=(Run&& other) noexcept;
+    ~Run();
+
+    /// Takes up to that many steps; a million take some 50 ms. Returns whether there are more.
+    bool advance(std::int64_t steps = 1);
+    /// Ends it here with the outcome `stopped`, unless it is over.
+    void cancel();
+    [[nodiscard]] Progress progress() const;
+
+    /// Takes the steps that are left.
+    [[nodiscard]] RunResult finish() &&;
+
+private:
+    friend class Simulator;
+    struct State;
+    explicit Run(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
 /// A scenario made ready to run any number of times, from any number of threads at once.
 class Simulator {
 public:
@@ -43,8 +69,11 @@ public:
 
     [[nodiscard]] const Scenario& scenario() const;
     [[nodiscard]] RunResult run(const RunOptions& options = {}) const;
+    /// The observers see its first events at once, and must outlive it.
+    [[nodiscard]] Run start(const RunOptions& options = {}) const;
 
 private:
+    friend class Run;
     struct Prepared;
     std::shared_ptr<const Prepared> prepared_;
 };

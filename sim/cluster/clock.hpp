@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
@@ -21,11 +21,11 @@ enum class AlarmKind : std::uint8_t {
 
 /// Calls methods of the cluster's parts at simulated instants. Each call is one step of the run,
 /// and inherits the cause that was current when its alarm was set. Nothing is allocated.
-///
-/// In a large run, a part that has `expect(argument, lead)` is told of its calls in advance. That
-/// is only a hint to prefetch: the call may never come, and the argument may have been recycled.
 class Clock {
 public:
+    /// Later times are all alike, since no run gets there.
+    static constexpr Instant beyond_the_end{2 * max_duration};
+
     explicit Clock(EventStream& events) : events_(events) {}
 
     [[nodiscard]] Instant now() const { return events_.now(); }
@@ -33,24 +33,10 @@ public:
     template <auto Method, class Part, class Argument = std::nullptr_t>
     [[gnu::always_inline]] Alarm at(Instant time, Part* part, Argument argument = {},
                                     AlarmKind kind = AlarmKind::work) {
-        static_assert(std::is_trivially_copyable_v<Argument>);
-        constexpr std::size_t size = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression)
-        static_assert(size <= sizeof(Call::argument));
-        Call call{.part = part, .cause = events_.cause(), .kind = kind};
-        std::memcpy(&call.argument, &argument, size);
-        call.invoke = [](void* target, [[maybe_unused]] std::uint64_t bits, Lead lead) {
-            Part& callee = *static_cast<Part*>(target);
-            if constexpr (std::is_null_pointer_v<Argument>) {
-                if (lead == Lead::none) (callee.*Method)();
-            } else {
-                Argument value;
-                std::memcpy(static_cast<void*>(&value), &bits, size);
-                if (lead == Lead::none) return (callee.*Method)(value);
-                if constexpr (requires { callee.expect(value, lead); }) callee.expect(value, lead);
-            }
-        };
+        STAGESIM_ASSERT(time >= now());
         if (kind == AlarmKind::background) ++background_;
-        return queue_.push(std::min(time, beyond_the_end), call);
+        return queue_.push(std::min(time, beyond_the_end),
+                           call_to<Method>(part, argument, events_.cause(), kind));
     }
 
     template <auto Method, class Part, class Argument = std::nullptr_t>
@@ -65,6 +51,13 @@ public:
         return at<Method>(now(), part, argument);
     }
 
+    /// A message's arrival, which cannot be cancelled. `time` is not beyond the end.
+    template <auto Method, class Part, class Argument>
+    [[gnu::always_inline]] void deliver_at(Instant time, EventId cause, Part* part,
+                                           Argument argument) {
+        queue_.push_in_line(time, call_to<Method>(part, argument, cause, AlarmKind::delivery));
+    }
+
     [[nodiscard]] bool is_set(Alarm alarm) const { return queue_.find(alarm) != nullptr; }
 
     /// Does nothing if the alarm has rung.
@@ -77,34 +70,51 @@ public:
 
     [[nodiscard]] bool has_work() const { return queue_.size() > background_; }
 
-    /// Rings the next alarm. False, and the run is over, if that lies after `horizon`.
+    /// Rings the next alarm, of which there must be one. False, and the run is over, if it lies
+    /// after `horizon`.
     [[gnu::always_inline]] bool step(Instant horizon, bool deliveries_only = false) {
-        queue_.look_ahead(
-            [](const Call& call, Lead lead) { call.invoke(call.part, call.argument, lead); });
         const auto [time, call] = queue_.pop();
-        if (call.kind == AlarmKind::background) --background_;
+        background_ -= call.kind == AlarmKind::background ? 1 : 0;
         if (time > horizon) return false;
         if (deliveries_only && call.kind != AlarmKind::delivery) return true;
         events_.set_now(time);
         events_.set_cause(call.cause);
-        call.invoke(call.part, call.argument, Lead::none);
+        call.invoke(call.part, call.argument);
         return true;
     }
 
-    /// Later times are all alike, since no run gets there.
-    static constexpr Instant beyond_the_end{2 * max_duration};
-
 private:
     struct Call {
-        void (*invoke)(void*, std::uint64_t, Lead) = nullptr;
+        void (*invoke)(void*, std::uint64_t) = nullptr;
         void* part = nullptr;
         std::uint64_t argument = 0;
         EventId cause = EventId::none;
         AlarmKind kind = AlarmKind::work;
 
-        /// The argument is most often a task. Prefetching any other number does nothing.
-        void prefetch() const { stagesim::prefetch(std::bit_cast<const void*>(argument)); }
+        /// The argument is most often a task's address, and may be any other number.
+        [[nodiscard]] std::uint64_t subject() const { return argument; }
     };
+
+    template <auto Method, class Part, class Argument>
+    [[gnu::always_inline]] static Call call_to(Part* part, Argument argument, EventId cause,
+                                               AlarmKind kind) {
+        static_assert(std::is_trivially_copyable_v<Argument>);
+        constexpr std::size_t size = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression)
+        static_assert(size <= sizeof(Call::argument));
+        Call call{.part = part, .cause = cause, .kind = kind};
+        std::memcpy(&call.argument, &argument, size);
+        call.invoke = [](void* target, [[maybe_unused]] std::uint64_t bits) {
+            Part& callee = *static_cast<Part*>(target);
+            if constexpr (std::is_null_pointer_v<Argument>) {
+                (callee.*Method)();
+            } else {
+                Argument value;
+                std::memcpy(static_cast<void*>(&value), &bits, size);
+                (callee.*Method)(value);
+            }
+        };
+        return call;
+    }
 
     EventStream& events_;
     EventQueue<Call> queue_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cluster/run.hpp"
 #include "stagesim/random.hpp"
 
 namespace stagesim {
@@ -27,14 +26,6 @@ std::vector<std::int64_t> reply_sizes(const Graph& graph, const ShuffleSettings&
     return sizes;
 }
 
-/// A task takes about five steps when all goes well.
-std::int64_t step_limit(const Model& model) {
-    std::int64_t tasks = 0;
-    for (const StageSpec& stage : model.scenario.stages) tasks += stage.partitions;
-    for (const JobSpec& job : model.jobs) tasks += model.stage(job.stage).partitions;
-    return 5'000'000 + 100 * tasks + 10'000 * std::ssize(model.cluster.executors);
-}
-
 }  // namespace
 
 Model::Model(const Scenario& source)
@@ -43,15 +34,11 @@ Model::Model(const Scenario& source)
       cluster(plan_cluster(source, settings)),
       jobs(jobs_of(source)),
       graph(source.stages, jobs),
-      faults(source),
-      statuses_bytes(reply_sizes(graph, settings.shuffle)),
-      max_steps(step_limit(*this)) {
+      statuses_bytes(reply_sizes(graph, settings.shuffle)) {
     stage_keys.reserve(source.stages.size());
     for (const StageSpec& spec : source.stages) stage_keys.push_back(Random::key(spec.name));
-}
-
-std::shared_ptr<const Model> prepare_model(const Scenario& scenario) {
-    return std::make_shared<Model>(scenario);
+    for (const StageSpec& spec : source.stages) tasks += spec.partitions;
+    for (const JobSpec& job : jobs) tasks += stage(job.stage).partitions;
 }
 
 }  // namespace stagesim

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "cluster/faults/fault_plan.hpp"
 #include "driver/graph.hpp"
 #include "scenario/cluster_plan.hpp"
 
@@ -10,6 +9,7 @@ namespace stagesim {
 
 /// What all runs of a scenario share. It never changes, so threads may share it too.
 struct Model {
+    /// The scenario must be valid, and outlive it.
     explicit Model(const Scenario& source);
 
     const Scenario& scenario;
@@ -17,13 +17,15 @@ struct Model {
     ClusterPlan cluster;
     std::vector<JobSpec> jobs;
     Graph graph;
-    FaultPlan faults;
     /// Per stage: keys its durations by name, so that adding a stage changes no other's.
     std::vector<std::uint64_t> stage_keys;
     /// Per shuffle: the size of the tracker's reply.
     std::vector<std::int64_t> statuses_bytes;
-    /// A run that takes more steps is taken to be busy for ever.
-    std::int64_t max_steps;
+    /// At least as many as the jobs need, if none runs twice.
+    std::int64_t tasks = 0;
+    /// Whether heartbeats that are sure to arrive, and ticks that can decide nothing, are left out.
+    /// Only a test that this changes no decision turns it off.
+    bool skips_idle_steps = true;
 
     [[nodiscard]] const StageSpec& stage(NodeId node) const {
         return scenario.stages[index_of(node)];

@@ -8,6 +8,7 @@
 #include "driver/graph.hpp"
 #include "driver/millis.hpp"
 #include "driver/scheduler_backend.hpp"
+#include "driver/scheduler_listener.hpp"
 #include "driver/task_table.hpp"
 #include "events/event_stream.hpp"
 #include "scenario/settings.hpp"
@@ -31,10 +32,20 @@ struct Context {
     TaskTable tasks{};
     std::vector<Timer> timers{};
     std::vector<DagEvent> posted{};
+    std::vector<SchedulerListener*> listeners{};
+    std::int64_t partitions_done = 0;
 
     [[nodiscard]] Millis now() const { return in_millis(events.now()); }
     [[nodiscard]] bool excludes_on_failure() const {
         return settings.exclusion.task_and_stage || settings.exclusion.application;
+    }
+
+    /// Emits the event, and tells the listeners.
+    template <class Type>
+    EventId announce(const Type& event, void (SchedulerListener::*hear)(const Type&)) {
+        const CauseScope scope(events, events.emit(event));
+        for (SchedulerListener* listener : listeners) (listener->*hear)(event);
+        return events.cause();
     }
 
     // Each of these emits a decision and has the backend carry it out.

@@ -34,7 +34,7 @@ void DagScheduler::submit_job(const JobRequest& request) {
         return;
     }
     if (stages_.is_active(job)) stages_.end_job(job, Outcome::succeeded);
-    events_.emit(JobEnded{job, Outcome::succeeded});
+    context_.announce(JobEnded{job, Outcome::succeeded}, &SchedulerListener::on_job_end);
 }
 
 EventId DagScheduler::announce(JobId id, const JobRequest& request) {
@@ -52,7 +52,7 @@ EventId DagScheduler::announce(JobId id, const JobRequest& request) {
         submitted.stages.push_back(stage->node);
         submitted.stage_ids.push_back(stage->id);
     }
-    return events_.emit(submitted);
+    return context_.announce(submitted, &SchedulerListener::on_job_start);
 }
 
 void DagScheduler::cancel_job(JobId job) {
@@ -156,7 +156,7 @@ void DagScheduler::submit_missing_tasks(Stage& stage) {
                              .partitions = find_missing_partitions(stage)};
     if (stage.is_map_stage()) stage.pending.assign(submitted.partitions, node.partitions);
     if (!submitted.partitions.empty()) submitted.preferred_hosts = tracker_.preferred_hosts(node);
-    events_.emit_cause(submitted);
+    events_.set_cause(context_.announce(submitted, &SchedulerListener::on_stage_submitted));
     if (submitted.partitions.empty()) {
         finish_map_stage(stage);
         return;
@@ -225,7 +225,7 @@ void DagScheduler::finish_map_stage(Stage& stage) {
     }
     if (const JobId job = stage.final_stage_of; job != JobId::none) {
         stages_.end_job(job, Outcome::succeeded);
-        events_.emit(JobEnded{job, Outcome::succeeded});
+        context_.announce(JobEnded{job, Outcome::succeeded}, &SchedulerListener::on_job_end);
     }
     const std::size_t first_new = submissions_.size();
     for (Stage* child : stages_.waiting_children(stage)) {
@@ -241,7 +241,7 @@ void DagScheduler::finish_result_stage(Stage& stage) {
     cancel_running_independent_stages(job, Reason::job_finished, nullptr);
     stages_.end_job(job, Outcome::succeeded);
     task_scheduler_.kill_all_task_attempts(stage.id, Reason::stage_finished);
-    events_.emit(JobEnded{job, Outcome::succeeded});
+    context_.announce(JobEnded{job, Outcome::succeeded}, &SchedulerListener::on_job_end);
 }
 
 void DagScheduler::abort_stage(Stage& stage, Reason reason) {
@@ -252,7 +252,7 @@ void DagScheduler::abort_stage(Stage& stage, Reason reason) {
 void DagScheduler::fail_job(JobId job, Reason reason, const Stage* culprit) {
     const CauseScope scope(events_, cancel_running_independent_stages(job, reason, culprit));
     stages_.end_job(job, Outcome::failed);
-    events_.emit(JobEnded{job, Outcome::failed, reason});
+    context_.announce(JobEnded{job, Outcome::failed, reason}, &SchedulerListener::on_job_end);
 }
 
 EventId DagScheduler::cancel_running_independent_stages(JobId job, Reason reason,

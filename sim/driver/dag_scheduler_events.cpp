@@ -44,6 +44,9 @@ void DagScheduler::handle_success(Stage& stage, const CompletionEvent& event) {
     if (task.stage_attempt < stage.latest_attempt) {
         task_scheduler_.notify_partition_completion(stage.id, task.partition);
     }
+    const bool is_new = stage.is_map_stage() ? !tracker_[stage.shuffle].was_written(task.partition)
+                                             : stage.pending.contains(task.partition);
+    context_.partitions_done += is_new ? 1 : 0;
     stage.pending.erase(task.partition);
     if (!stage.is_map_stage()) {
         if (stage.pending.size() == 0) finish_result_stage(stage);

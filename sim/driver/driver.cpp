@@ -7,7 +7,6 @@
 #include "driver/dag_scheduler.hpp"
 #include "driver/map_output_tracker_master.hpp"
 #include "driver/task_scheduler_impl.hpp"
-#include "kernel/prefetch.hpp"
 
 namespace stagesim {
 
@@ -38,6 +37,10 @@ Driver::Driver(const Graph& graph, const Settings& settings, std::span<const Poo
     : parts_(std::make_unique<Parts>(graph, settings, pools, events, backend)) {}
 
 Driver::~Driver() = default;
+
+void Driver::add_listener(SchedulerListener& listener) {
+    parts_->context.listeners.push_back(&listener);
+}
 
 void Driver::submit_job(const JobRequest& request) {
     parts_->step([&] { parts_->dag.submit_job(request); });
@@ -79,16 +82,6 @@ void Driver::resource_offers(Offers& offers) {
 
 void Driver::task_running(TaskId task) {
     parts_->tasks.task_running(task);
-}
-
-void Driver::expect_report(TaskId task, ExecutorId executor) const {
-    const scheduler::Context& context = parts_->context;
-    if (context.tasks.contains(task)) prefetch(&context.tasks[task]);
-    if (index_of(executor) < context.executors.size()) prefetch(&context.executors[executor]);
-}
-
-void Driver::expect_result(TaskId task) const {
-    parts_->tasks.expect_result(task);
 }
 
 [[gnu::flatten]] bool Driver::task_reported(TaskId task, TaskOutcome outcome) {
@@ -150,6 +143,18 @@ bool Driver::is_excluded(HostId host) const {
 
 std::span<const ExecutorId> Driver::map_statuses(ShuffleId shuffle) const {
     return parts_->tracker[shuffle].map_statuses();
+}
+
+EventId Driver::last_output_loss(ShuffleId shuffle) const {
+    return parts_->tracker[shuffle].last_loss();
+}
+
+std::vector<TaskPlacement> Driver::running_tasks(NodeId node) const {
+    return parts_->tasks.running_tasks(node);
+}
+
+std::int64_t Driver::partitions_done() const {
+    return parts_->context.partitions_done;
 }
 
 std::int64_t Driver::map_statuses_version(ShuffleId shuffle) const {

@@ -8,6 +8,7 @@
 #include "driver/graph.hpp"
 #include "driver/inputs.hpp"
 #include "driver/scheduler_backend.hpp"
+#include "driver/scheduler_listener.hpp"
 #include "events/event_stream.hpp"
 #include "scenario/settings.hpp"
 
@@ -31,6 +32,9 @@ public:
            EventStream& events, SchedulerBackend& backend);
     ~Driver();
 
+    /// It must outlive the driver.
+    void add_listener(SchedulerListener& listener);
+
     // Inputs.
 
     void submit_job(const JobRequest& request);
@@ -49,10 +53,6 @@ public:
 
     /// The task is no longer "launching". Ignored unless it is running.
     void task_running(TaskId task);
-    /// Only a hint, which changes nothing: the task's report is about to arrive.
-    void expect_report(TaskId task, ExecutorId executor) const;
-    /// Likewise, a little later.
-    void expect_result(TaskId task) const;
     /// The first half of a task's end: it stops running, so its cores can be offered. False if
     /// the report is ignored because the executor was lost.
     bool task_reported(TaskId task, TaskOutcome outcome);
@@ -85,6 +85,13 @@ public:
     /// Changes whenever Spark drops the shuffle's serialised statuses: when a gap is filled or
     /// an output is removed or migrated, but not when an output is overwritten.
     [[nodiscard]] std::int64_t map_statuses_version(ShuffleId shuffle) const;
+    /// The last event in which the shuffle lost an output.
+    [[nodiscard]] EventId last_output_loss(ShuffleId shuffle) const;
+    /// By ascending id. Looks at each task of the node's task sets.
+    [[nodiscard]] std::vector<TaskPlacement> running_tasks(NodeId node) const;
+    /// How many results, and map outputs that had never been written before, have come in. It
+    /// stands still while a run goes in circles.
+    [[nodiscard]] std::int64_t partitions_done() const;
     /// Looks at every stage.
     [[nodiscard]] DriverState state() const;
 

@@ -43,6 +43,12 @@ struct TaskResult {
     ExecutorId map_executor = ExecutorId::none;  ///< For `fetch_failed`.
 };
 
+struct TaskPlacement {
+    TaskId task = TaskId::none;
+    std::int32_t partition = -1;
+    ExecutorId executor = ExecutorId::none;
+};
+
 struct ExecutorLoss {
     ExecutorId executor = ExecutorId::none;
     bool decommissioned = false;

@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "kernel/prefetch.hpp"
 #include "stagesim/ids.hpp"
 
 namespace stagesim::scheduler {
@@ -42,10 +41,9 @@ public:
         return found ? map_statuses_[partition] : ExecutorId::none;
     }
 
-    /// Only a hint: the partition's output is about to be registered.
-    void expect_map_output(std::int32_t partition) const {
-        prefetch(&map_statuses_[partition]);
-        prefetch(&writers_[partition]);
+    /// Whether an output was ever registered for the partition.
+    [[nodiscard]] bool was_written(std::int32_t partition) const {
+        return writers_[partition] != TaskId::none;
     }
 
     void add_map_output(std::int32_t partition, ExecutorId executor, TaskId writer) {

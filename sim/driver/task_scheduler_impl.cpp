@@ -136,21 +136,10 @@ void TaskSchedulerImpl::task_running(TaskId task) {
     if (info.state == TaskInfo::State::launching) info.state = TaskInfo::State::running;
 }
 
-void TaskSchedulerImpl::expect_result(TaskId task) const {
-    if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return;
-    const TaskInfo& info = context_.tasks[task];
-    const TaskSetManager& set = *sets_[index_of(info.set)].set;
-    prefetch(&set.tasks()[info.index]);
-    if (const ShuffleId shuffle = set.attempt().shuffle; shuffle != ShuffleId::none) {
-        tracker_[shuffle].expect_map_output(set.tasks().partition(info.index));
-    }
-}
-
 bool TaskSchedulerImpl::task_reported(TaskId task, TaskOutcome outcome) {
     if (!context_.tasks.contains(task) || !context_.tasks[task].is_running()) return false;
     Entry& owner = entry(context_.tasks[task].set);
     ++owner.uses;
-    expect_result(task);
     owner.set->handle_report(task, outcome);
     pools_.touch(*owner.set);
     return true;
@@ -273,6 +262,19 @@ void TaskSchedulerImpl::check_speculatable_tasks() {
         ++next;
     }
     if (marked) context_.revive_offers();
+}
+
+std::vector<TaskPlacement> TaskSchedulerImpl::running_tasks(NodeId node) const {
+    std::vector<TaskPlacement> found;
+    for (const auto& [key, set] : open_sets_) {
+        if (set->attempt().node != node) continue;
+        for (const TaskId task : set->list_running_tasks()) {
+            const TaskInfo& info = context_.tasks[task];
+            found.push_back({task, set->tasks().partition(info.index), info.executor});
+        }
+    }
+    std::ranges::sort(found, {}, &TaskPlacement::task);
+    return found;
 }
 
 std::optional<Millis> TaskSchedulerImpl::last_wait_expiry() const {

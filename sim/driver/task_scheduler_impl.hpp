@@ -38,7 +38,6 @@ public:
     void resource_offer(WorkerOffer offer);
     void resource_offers(Offers& offers);
     void task_running(TaskId task);
-    void expect_result(TaskId task) const;
     bool task_reported(TaskId task, TaskOutcome outcome);
     void task_result(const TaskResult& result);
     void executor_decommission(ExecutorId executor, bool whole_host);
@@ -53,6 +52,7 @@ public:
     }
 
     [[nodiscard]] bool has_pending_tasks() const { return pools_.any_pending(); }
+    [[nodiscard]] std::vector<TaskPlacement> running_tasks(NodeId node) const;
     [[nodiscard]] std::optional<Millis> last_wait_expiry() const;
     [[nodiscard]] std::optional<Millis> next_speculation() const;
     [[nodiscard]] const HealthTracker& health() const { return health_; }

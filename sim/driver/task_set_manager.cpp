@@ -243,13 +243,17 @@ void TaskSetManager::post_task_end(const TaskResult& result, bool caused_by_app)
         result});
 }
 
-void TaskSetManager::kill_running_tasks(Reason reason) {
+std::vector<TaskId> TaskSetManager::list_running_tasks() const {
     std::vector<TaskId> running;
     for (std::int32_t index = 0; std::ssize(running) < running_tasks_; ++index) {
         for_each_running_attempt(index, [&](TaskId task) { running.push_back(task); });
     }
     std::ranges::sort(running);
-    for (const TaskId task : running) context_.kill_task(task, reason);
+    return running;
+}
+
+void TaskSetManager::kill_running_tasks(Reason reason) {
+    for (const TaskId task : list_running_tasks()) context_.kill_task(task, reason);
 }
 
 void TaskSetManager::abort(Reason reason, EventId cause) {

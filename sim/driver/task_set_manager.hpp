@@ -35,6 +35,8 @@ public:
     [[nodiscard]] const TaskSet& tasks() const { return tasks_; }
     [[nodiscard]] bool is_zombie() const { return zombie_; }
     [[nodiscard]] std::int32_t running_tasks() const { return running_tasks_; }
+    /// Ascending.
+    [[nodiscard]] std::vector<TaskId> list_running_tasks() const;
     /// Whether the set takes part in offers.
     [[nodiscard]] bool has_pending_tasks() const {
         return !zombie_ && (!pending_.all.empty() || (speculation_ && speculation_->has_pending()));

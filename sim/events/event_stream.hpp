@@ -9,11 +9,21 @@
 
 namespace stagesim {
 
+/// For the one observer that watches every run. It is handed the two events that it needs of each
+/// task as they are, since building a Record costs more than counting them.
+class TaskCounter {
+public:
+    virtual ~TaskCounter() = default;
+    virtual void count(EventId id, Instant t, EventId cause, const TaskLaunched& launched) = 0;
+    virtual void count(EventId id, Instant t, EventId cause, const TaskEnded& ended) = 0;
+};
+
 /// Numbers a run's events, stamps them with time and cause, hashes them and shows them to
 /// observers. A Record is built only for a type that someone watches.
 class EventStream {
 public:
     void subscribe(Observer& observer);
+    void count_tasks_with(TaskCounter& counter) { counter_ = &counter; }
 
     [[nodiscard]] Instant now() const { return now_; }
     void set_now(Instant now) { now_ = now; }
@@ -26,6 +36,10 @@ public:
     [[gnu::always_inline]] EventId emit(const Type& event) {
         const EventId id{count()};
         fingerprint_.add(now_, cause_, event);
+        last_event_time_ = now_;
+        if constexpr (requires { counter_->count(id, now_, cause_, event); }) {
+            if (counter_ != nullptr) counter_->count(id, now_, cause_, event);
+        }
         // The copy lets an unwatched event stay in registers.
         if (watched_[event_type<Type>]) publish(id, Type(event));
         return id;
@@ -40,6 +54,7 @@ public:
     /// Passes on an event that was read from a trace.
     void replay(const Record& record);
 
+    [[nodiscard]] Instant last_event_time() const { return last_event_time_; }
     [[nodiscard]] std::int64_t count() const { return fingerprint_.count(); }
     [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_.value(); }
 
@@ -57,8 +72,10 @@ private:
     }
 
     Instant now_;
+    Instant last_event_time_;
     EventId cause_ = EventId::none;
     EventTypes watched_;
+    TaskCounter* counter_ = nullptr;
     std::vector<Observer*> observers_;  ///< Those of each type in turn, from `starts_[type]`.
     std::array<std::uint32_t, event_type_count + 1> starts_{};
     Fingerprint fingerprint_;

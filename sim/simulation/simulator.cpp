@@ -1,5 +1,4 @@
-#include "cluster/run.hpp"
-#include "scenario/settings.hpp"
+#include "cluster/run/run.hpp"
 #include "simulation/expectation.hpp"
 #include "stagesim/simulation.hpp"
 #include "summary/summarizer.hpp"
@@ -8,18 +7,64 @@
 namespace stagesim {
 
 struct Simulator::Prepared {
+    explicit Prepared(Scenario valid) : scenario(std::move(valid)) {}
+
     Scenario scenario;
-    Settings settings;
-    std::shared_ptr<const Model> model;
+    Model model{scenario};
+    FaultPlan faults{scenario};
 };
+
+struct Run::State {
+    State(std::shared_ptr<const Simulator::Prepared> shared, const RunOptions& options)
+        : prepared(std::move(shared)), summarizer(prepared->scenario.jobs) {
+        const Scenario& scenario = prepared->scenario;
+        summarizer.attach_to(events);
+        if (options.check_invariants)
+            events.subscribe(invariants.emplace(scenario, prepared->model.settings));
+        if (options.apply_expect && scenario.expect)
+            events.subscribe(expectation.emplace(scenario));
+        for (Observer* observer : options.observers) events.subscribe(*observer);
+        cluster.emplace(prepared->model, prepared->faults, options.seed.value_or(scenario.seed),
+                        events);
+    }
+
+    std::shared_ptr<const Simulator::Prepared> prepared;
+    EventStream events;
+    Summarizer summarizer;
+    std::optional<Invariants> invariants;
+    std::optional<ExpectationCheck> expectation;
+    std::optional<ClusterRun> cluster;  // Made last, as it begins to emit.
+};
+
+Run::Run(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Run::Run(Run&& other) noexcept = default;
+Run& Run::operator=(Run&& other) noexcept = default;
+Run::~Run() = default;
+
+bool Run::advance(std::int64_t steps) {
+    return state_->cluster->advance(steps);
+}
+
+void Run::cancel() {
+    state_->cluster->cancel();
+}
+
+Progress Run::progress() const {
+    return state_->cluster->progress();
+}
+
+RunResult Run::finish() && {
+    advance(INT64_MAX);
+    State& state = *state_;
+    RunResult result{.summary = state.summarizer.take(), .fingerprint = state.events.fingerprint()};
+    if (state.invariants) result.violations = state.invariants->violations();
+    if (state.expectation) result.unmet_expectations = state.expectation->unmet(result.summary);
+    return result;
+}
 
 Simulator::Simulator(Scenario scenario) {
     validate(scenario);
-    auto prepared = std::make_shared<Prepared>();
-    prepared->scenario = std::move(scenario);
-    prepared->settings = read_settings(prepared->scenario.conf);
-    prepared->model = prepare_model(prepared->scenario);
-    prepared_ = std::move(prepared);
+    prepared_ = std::make_shared<Prepared>(std::move(scenario));
 }
 
 const Scenario& Simulator::scenario() const {
@@ -27,24 +72,11 @@ const Scenario& Simulator::scenario() const {
 }
 
 RunResult Simulator::run(const RunOptions& options) const {
-    EventStream events;
-    Summarizer summarizer(scenario().jobs);
-    events.subscribe(summarizer);
-    std::optional<Invariants> invariants;
-    if (options.check_invariants) {
-        events.subscribe(invariants.emplace(scenario(), prepared_->settings));
-    }
-    std::optional<ExpectationCheck> expectation;
-    if (options.apply_expect && scenario().expect)
-        events.subscribe(expectation.emplace(scenario()));
-    for (Observer* observer : options.observers) events.subscribe(*observer);
+    return start(options).finish();
+}
 
-    run_model(*prepared_->model, options.seed.value_or(scenario().seed), events);
-
-    RunResult result{.summary = summarizer.take(), .fingerprint = events.fingerprint()};
-    if (invariants) result.violations = invariants->violations();
-    if (expectation) result.unmet_expectations = expectation->unmet(result.summary);
-    return result;
+Run Simulator::start(const RunOptions& options) const {
+    return Run(std::make_unique<Run::State>(prepared_, options));
 }
 
 }  // namespace stagesim

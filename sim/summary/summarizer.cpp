@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernel/prefetch.hpp"
-
 namespace stagesim {
 namespace {
 
@@ -26,20 +24,18 @@ Summarizer::Summarizer(std::span<const JobSpec> jobs) : specs_(jobs) {
 
 EventTypes Summarizer::interests() const {
     static const EventTypes types = ObserverOf::interests() | CauseLog::notable_types();
-    return types;
+    return attached_ ? types & ~event_types<TaskLaunched, TaskEnded>() : types;
+}
+
+void Summarizer::attach_to(EventStream& events) {
+    attached_ = true;
+    events.count_tasks_with(*this);
+    events.subscribe(*this);
 }
 
 void Summarizer::observe(const Record& record) {
-    switch (record.event.index()) {
-        case event_type<TaskLaunched>:
-            return on(record, std::get<TaskLaunched>(record.event));
-        case event_type<TaskEnded>:
-            return on(record, std::get<TaskEnded>(record.event));
-        default:
-            count_held_success();
-            if (CauseLog::notable_types()[record.event.index()]) causes_.keep(record);
-            dispatch(*this, record);
-    }
+    if (CauseLog::notable_types()[record.event.index()]) causes_.keep(record);
+    dispatch(*this, record);
 }
 
 void Summarizer::on(const Record&, const RunStarted& started) {
@@ -51,11 +47,14 @@ void Summarizer::on(const Record&, const RunStarted& started) {
 void Summarizer::on(const Record& record, const RunEnded& ended) {
     summary_.outcome = ended.outcome;
     summary_.hang_reason = ended.reason;
-    const bool hung = ended.outcome == Outcome::hung;
-    if (hung) summary_.hang_causes = causes_.chain_from(record);
-    const Instant end = hung ? record.t : last_job_end_;
+    const bool unfinished = ended.outcome == Outcome::hung || ended.outcome == Outcome::stopped;
+    for (JobSummary& job : summary_.jobs) {
+        if (unfinished && !job.ended) job.outcome = ended.outcome;
+    }
+    if (unfinished) summary_.hang_causes = causes_.chain_from(record);
+    const Instant end = unfinished ? record.t : last_job_end_;
     if (!summary_.jobs.empty()) {
-        const Instant counted = hung ? end : last_counted_end_.value_or(end);
+        const Instant counted = unfinished ? end : last_counted_end_.value_or(end);
         summary_.duration = std::max(counted - summary_.jobs.front().submitted, Duration{});
     }
     launches_.for_each_unended([&](const Launch& launch) {
@@ -162,8 +161,8 @@ void Summarizer::on(const Record& record, const StageFailed& failed) {
     attempt.failure = failed.reason;
 }
 
-void Summarizer::on(const Record& record, const TaskLaunched& launched) {
-    launches_.add({record.t, launched.speculative});
+void Summarizer::count(EventId, Instant t, EventId, const TaskLaunched& launched) {
+    launches_.add({t, launched.speculative});
     TaskCounts& tasks =
         summary_.stage_attempts[attempt_index(launched.stage_id, launched.stage_attempt)].tasks;
     ++tasks.launched;
@@ -171,49 +170,32 @@ void Summarizer::on(const Record& record, const TaskLaunched& launched) {
     ++summary_.launches_by_locality.at(index_of(launched.locality));
 }
 
-// A success is counted one event late, by when the two places that it touches are in the cache.
-void Summarizer::on(const Record& record, const TaskEnded& ended) {
-    count_held_success();
-    if (ended.outcome == TaskOutcome::success) [[likely]] {
-        held_success_ = {record.t, ended};
-        launches_.prefetch(ended.task);
-        const std::vector<Duration>& costs = std::as_const(output_costs_)[ended.stage];
-        if (index_of(ended.partition) < costs.size()) prefetch(&costs[ended.partition]);
-        return;
-    }
-    if (ended.outcome != TaskOutcome::killed && ended.outcome != TaskOutcome::resubmitted) {
-        causes_.keep(record);
-    }
-    count_end(record.t, ended);
-}
-
-void Summarizer::count_held_success() {
-    if (held_success_) count_end(held_success_->first, held_success_->second);
-    held_success_.reset();
-}
-
-void Summarizer::count_end(Instant t, const TaskEnded& ended) {
+void Summarizer::count(EventId id, Instant t, EventId cause, const TaskEnded& ended) {
     Launch* launch = launches_.find(ended.task);
     if (launch == nullptr) return;  // It is `resubmitted`, after its first end.
+    launches_.end(*launch);
     const Duration took = t - launch->at;
     const std::size_t attempt = attempt_index(ended.stage_id, ended.stage_attempt);
     TaskCounts& tasks = summary_.stage_attempts[attempt].tasks;
-    if (ended.outcome == TaskOutcome::success) {
-        ++tasks.succeeded;
-        summary_.speculative_wins += launch->speculative ? 1 : 0;
-        count_success(attempt, ended.partition, took);
-    } else if (ended.outcome == TaskOutcome::killed) {
+    if (ended.outcome != TaskOutcome::success) [[unlikely]]
+        return count_failure({id, t, cause, ended}, ended.outcome, tasks, took);
+    ++tasks.succeeded;
+    summary_.speculative_wins += launch->speculative ? 1 : 0;
+    count_success(attempt, ended.partition, took);
+}
+
+void Summarizer::count_failure(const Record& record, TaskOutcome outcome, TaskCounts& tasks,
+                               Duration took) {
+    add_task_time(took, took);
+    if (outcome == TaskOutcome::killed) {
         ++tasks.killed;
-        add_task_time(took, took);
-    } else {
-        ++tasks.failed;
-        add_task_time(took, took);
-        if (ended.outcome == TaskOutcome::fetch_failed ||
-            ended.outcome == TaskOutcome::metadata_fetch_failed) {
-            ++summary_.fetch_failures;
-        }
+        return;
     }
-    launches_.end(*launch);
+    ++tasks.failed;
+    causes_.keep(record);
+    if (outcome == TaskOutcome::fetch_failed || outcome == TaskOutcome::metadata_fetch_failed) {
+        ++summary_.fetch_failures;
+    }
 }
 
 // A second map output replaces the first, whereas a second result is thrown away.

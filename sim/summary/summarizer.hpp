@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "events/by_id.hpp"
+#include "events/event_stream.hpp"
 #include "events/task_window.hpp"
 #include "stagesim/scenario.hpp"
 #include "stagesim/summary.hpp"
@@ -13,13 +14,16 @@
 namespace stagesim {
 
 /// Builds a run's Summary. It watches every run, so of a healthy task's dozen events it takes two.
-class Summarizer final : public ObserverOf<Summarizer> {
+class Summarizer final : public ObserverOf<Summarizer>, public TaskCounter {
 public:
     /// The jobs, which must outlive it, only tell which are `unfinished`.
     explicit Summarizer(std::span<const JobSpec> jobs = {});
 
     [[nodiscard]] EventTypes interests() const override;
     void observe(const Record& record) override;
+
+    /// For a live run, in place of subscribing: faster, with the same result.
+    void attach_to(EventStream& events);
 
     /// After `run_ended`.
     [[nodiscard]] Summary take() { return std::move(summary_); }
@@ -32,8 +36,12 @@ public:
     void on(const Record& record, const StageSubmitted& submitted);
     void on(const Record& record, const StageCompleted& completed);
     void on(const Record& record, const StageFailed& failed);
-    void on(const Record& record, const TaskLaunched& launched);
-    void on(const Record& record, const TaskEnded& ended);
+    void on(const Record& record, const TaskLaunched& launched) {
+        count(record.id, record.t, record.cause, launched);
+    }
+    void on(const Record& record, const TaskEnded& ended) {
+        count(record.id, record.t, record.cause, ended);
+    }
     void on(const Record& record, const ExecutorAdded& added);
     void on(const Record& record, const ExecutorExited& exited);
     void on(const Record& record, const ExecutorRemoved& removed);
@@ -68,8 +76,10 @@ private:
     };
 
     [[nodiscard]] std::size_t attempt_index(StageId stage, std::int32_t attempt) const;
-    void count_held_success();
-    void count_end(Instant t, const TaskEnded& ended);
+    void count(EventId id, Instant t, EventId cause, const TaskLaunched& launched) override;
+    void count(EventId id, Instant t, EventId cause, const TaskEnded& ended) override;
+    [[gnu::noinline]] void count_failure(const Record& record, TaskOutcome outcome,
+                                         TaskCounts& tasks, Duration took);
     void count_success(std::size_t attempt, std::int32_t partition, Duration took);
     void add_task_time(Duration took, Duration wasted);
     void total_up();
@@ -79,7 +89,7 @@ private:
     CauseLog causes_;
     ExecutorUsage usage_;
     TaskWindow<Launch> launches_;
-    std::optional<std::pair<Instant, TaskEnded>> held_success_;
+    bool attached_ = false;
     ById<StageId, std::size_t> latest_;  // One past its position in `attempts_`; 0 if it never ran.
     std::vector<AttemptBook> attempts_;
     ById<NodeId, std::vector<Duration>> output_costs_;  // What each map output took to write.

@@ -1,6 +1,7 @@
 #include "kernel/event_queue.hpp"
 
 #include <map>
+#include <optional>
 
 #include "kernel/arithmetic.hpp"
 #include "stagesim/random.hpp"
@@ -11,11 +12,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
+struct Numbered {
+    int number = 0;
+    [[nodiscard]] static std::uint64_t subject() { return 0; }
+};
+
 TEST_CASE("the event queue agrees with a sorted map under random pushes, pops and cancellations") {
     const int seed = GENERATE(range(0, 20));
     Random random(seed, Purpose::search);
-    EventQueue<int> queue;
-    std::map<std::pair<Instant, int>, Ticket> reference;
+    EventQueue<Numbered> queue;
+    std::map<std::pair<Instant, int>, std::optional<Ticket>> reference;
     Instant now;
     bool agreed = true;
     for (int serial = 0; serial < 5000 || !reference.empty(); ++serial) {
@@ -24,14 +30,23 @@ TEST_CASE("the event queue agrees with a sorted map under random pushes, pops an
             // Delays of every magnitude, with many ties among the small ones.
             const std::uint64_t bits = random.below(2 * seed + 4);
             const Instant time = now + Duration{random.below(std::uint64_t{1} << bits)};
-            reference[{time, serial}] = queue.push(time, serial);
+            if (move < 3) {
+                reference[{time, serial}] = queue.push(time, {serial});
+            } else {
+                // As messages do, most take the same time.
+                const Instant arrival =
+                    move == 3 || serial % 8 != 0 ? now + 1us * seed * seed : time;
+                queue.push_in_line(arrival, {serial});
+                reference[{arrival, serial}] = std::nullopt;
+            }
         } else if (move == 5) {
             const auto victim = std::next(reference.begin(), random.below(reference.size()));
-            queue.cancel(victim->second);
+            if (!victim->second) continue;
+            queue.cancel(*victim->second);
             reference.erase(victim);
         } else {
             const auto due = queue.pop();
-            agreed = agreed && std::pair{due.time, due.payload} == reference.begin()->first;
+            agreed = agreed && std::pair{due.time, due.payload.number} == reference.begin()->first;
             now = due.time;
             reference.erase(reference.begin());
         }
@@ -41,15 +56,15 @@ TEST_CASE("the event queue agrees with a sorted map under random pushes, pops an
 }
 
 TEST_CASE("a stale ticket cancels nothing, even when its place has been reused") {
-    EventQueue<char> queue;
-    const Ticket stale = queue.push(Instant{1ms}, 'a');
+    EventQueue<Numbered> queue;
+    const Ticket stale = queue.push(Instant{1ms}, {1});
     queue.pop();
-    const Ticket fresh = queue.push(Instant{2ms}, 'b');
+    const Ticket fresh = queue.push(Instant{2ms}, {2});
     queue.cancel(stale);
     queue.cancel(Ticket{});
     CHECK(queue.find(stale) == nullptr);
     REQUIRE(queue.find(fresh) != nullptr);
-    CHECK(queue.pop().payload == 'b');
+    CHECK(queue.pop().payload.number == 2);
 }
 
 TEST_CASE("ticks lie on their grid") {

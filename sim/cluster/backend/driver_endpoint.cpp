@@ -1,6 +1,6 @@
 #include "cluster/backend/driver_endpoint.hpp"
 
-#include "cluster/cluster.hpp"
+#include <algorithm>
 
 namespace stagesim {
 namespace {
@@ -18,8 +18,8 @@ class DriverEndpoint::ClusterOffer final : public Offers {
 public:
     explicit ClusterOffer(DriverEndpoint& endpoint)
         : endpoint_(endpoint),
-          random_(endpoint.cluster_.seed, Purpose::offer_order, endpoint.launches_) {
-        if (endpoint.cluster_.model.scenario.cluster.offer_order == OfferOrder::by_id) {
+          random_(endpoint.run_.random(Purpose::offer_order, endpoint.launches_)) {
+        if (endpoint.run_.model.scenario.cluster.offer_order == OfferOrder::by_id) {
             by_id_ = endpoint.idle_.by_id();
         }
     }
@@ -43,184 +43,240 @@ private:
     std::vector<ExecutorId> by_id_;
 };
 
-void DriverEndpoint::add(ExecutorId executor) {
-    executors_.make(executor);
-    idle_.add(executor);
+DriverEndpoint::DriverEndpoint(RunContext& run, const Hosts& hosts, RpcBus& bus,
+                               Heartbeats& heartbeats)
+    : run_(run),
+      hosts_(hosts),
+      bus_(bus),
+      heartbeats_(heartbeats),
+      driver_(run.model.graph, run.settings, run.model.scenario.pools, run.events, *this),
+      task_cpus_(run.settings.task_cpus) {
+    driver_.add_listener(*this);
+    bus.on_message<&DriverEndpoint::on_register>(MessageKind::register_executor, *this);
+    bus.on_message<&DriverEndpoint::on_launched>(MessageKind::launched_executor, *this);
+    bus.on_message<&DriverEndpoint::on_status_update>(MessageKind::status_update, *this);
+    bus.on_message<&DriverEndpoint::on_notice>(MessageKind::executor_decommissioning, *this);
+    bus.on_message<&DriverEndpoint::on_block_moved>(MessageKind::update_block_info, *this);
+    bus.on_hang_up(Callback<ExecutorId>::to<&DriverEndpoint::on_disconnected>(*this));
+    heartbeats.on_expiry(Callback<ExecutorId>::to<&DriverEndpoint::on_silent>(*this));
 }
 
-void DriverEndpoint::on_register(const Envelope& request) {
-    const ExecutorId executor = request.message.from;
-    if (executors_[executor].disconnected || cluster_.manager.has_written_off(executor)) return;
-    if (cluster_.driver.is_excluded(cluster_.executors[executor].host)) {
-        cluster_.bus.send(to_executor(MessageKind::stop_executor, executor));
-        return;
-    }
-    register_executor(executor);
-    cluster_.bus.reply(request.ask, to_executor(MessageKind::registered_executor, executor));
-}
-
-void DriverEndpoint::register_executor(ExecutorId executor) {
-    const Executor& process = cluster_.executors[executor];
-    executors_[executor].registered = true;
-    executors_[executor].active = true;
-    ++active_count_;
-    cluster_.events.emit_cause(
-        ExecutorAdded{.executor = executor, .host = process.host, .cores = process.cores});
-    cluster_.driver.executor_added(executor, process.host);
-    cluster_.heartbeats.start(executor);
-    cluster_.manager.on_registered();
-}
-
-void DriverEndpoint::on_launched(ExecutorId executor) {
-    if (!executors_[executor].registered) return;
-    executors_[executor].free_cores = cluster_.executors[executor].cores;
-    offer(executor);
-}
-
-void DriverEndpoint::on_status_update(const Envelope& envelope) {
-    const Message& message = envelope.message;
-    if (message.state == TaskState::running) return cluster_.driver.task_running(message.task);
-
-    const TaskReport& report = envelope.report;
-    const EventId reported{cluster_.events.count()};
-    const bool heard = cluster_.driver.task_reported(message.task, report.result.outcome);
-    if (heard) cluster_.events.set_cause(reported);
-    ExecutorData& data = executors_[message.from];
-    // The result is decoded on another thread, so the core is offered before the outcome is known.
-    if (data.registered) {
-        data.free_cores += cluster_.settings.task_cpus;
-        offer(message.from);
-    }
-    if (!heard) return;
-    if (report.result.outcome == TaskOutcome::fetch_failed) {
-        executors_[report.result.map_executor].blamed = cluster_.now();
-    }
-    cluster_.events.set_cause(report.failure != EventId::none ? report.failure : reported);
-    cluster_.driver.task_result(report.result);
-    if (data.pending == LossReason::recorded_removal) [[unlikely]]
-        leave_if_drained(message.from);
-}
-
-void DriverEndpoint::on_decommissioning(ExecutorId executor, bool whole_host) {
-    ExecutorData& data = executors_[executor];
-    if (!data.active) return;
-    data.decommissioning = true;
-    data.whole_host = whole_host;
-    deactivate(executor);
-    cluster_.events.emit_cause(ExecutorDecommissioning{
-        .executor = executor, .host = cluster_.executors[executor].host, .whole_host = whole_host});
-    cluster_.driver.executor_decommissioning(executor, whole_host);
-    cluster_.ticks.note_input();
-}
-
-void DriverEndpoint::on_disconnected(ExecutorId executor) {
-    executors_[executor].disconnected = true;
-    deactivate(executor);
+void DriverEndpoint::admit(ExecutorId executor, ExecutorInfo info) {
+    register_executor(executor, info);
+    start_offering(executor);
 }
 
 void DriverEndpoint::remove(ExecutorId executor, LossReason reason, bool host_lost) {
     ExecutorData& data = executors_[executor];
-    if (!std::exchange(data.registered, false)) return;
+    data.gone = true;
+    if (!data.registered) return;
     if (data.pending != LossReason::none) {
         reason = data.pending;
     } else if (data.decommissioning) {
         reason = LossReason::decommissioned;
     }
-    deactivate(executor);
-    cluster_.heartbeats.stop(executor);
-    const CauseScope cause(cluster_.events, cluster_.events.cause());
-    last_removal_ = cluster_.events.emit_cause(ExecutorRemoved{
-        .executor = executor, .host = cluster_.executors[executor].host, .reason = reason});
-    // In the recorded run nothing needed its outputs any more; here tasks may lie differently.
-    if (reason == LossReason::recorded_removal && !cluster_.settings.shuffle.service) return;
-    cluster_.driver.executor_lost({.executor = executor,
-                                   .decommissioned = data.decommissioning,
-                                   .host_lost = data.decommissioning ? data.whole_host : host_lost,
-                                   .caused_by_app = counts_against_tasks(reason, host_lost)});
-    cluster_.ticks.note_input();
-}
-
-void DriverEndpoint::kill(ExecutorId executor, LossReason reason) {
-    ExecutorData& data = executors_[executor];
-    if (!data.registered || data.pending != LossReason::none) return;
-    if (!data.decommissioning) data.pending = reason;
-    // Exclusion can ask in the middle of an offer, while the idle executors are being dealt.
-    if (std::exchange(data.active, false)) --active_count_;
-    cluster_.clock.soon<&DriverEndpoint::note_room>(this, executor);
-    cluster_.manager.kill_soon(executor, reason);
-}
-
-void DriverEndpoint::release_idle(ExecutorId executor) {
-    cluster_.manager.give_up(executor);
-    if (!cluster_.settings.decommission.enabled) return kill(executor, LossReason::idle);
-    executors_[executor].pending = LossReason::idle;
-    on_decommissioning(executor, false);
-    cluster_.bus.send(to_executor(MessageKind::decommission_executor, executor));
+    const CauseScope cause(run_.events, unregister(executor, reason));
+    driver_.executor_lost({.executor = executor,
+                           .decommissioned = data.decommissioning,
+                           .host_lost = data.decommissioning ? data.whole_host : host_lost,
+                           .caused_by_app = counts_against_tasks(reason, host_lost)});
+    changed_ = true;
 }
 
 void DriverEndpoint::drain(ExecutorId executor) {
-    if (!executors_[executor].active) return;
-    executors_[executor].pending = LossReason::recorded_removal;
+    if (!is_active(executor)) return;
+    executors_[executor].draining = true;
     deactivate(executor);
-    leave_if_drained(executor);
+    report_if_drained(executor);
+}
+
+void DriverEndpoint::dismiss(ExecutorId executor, LossReason reason) {
+    STAGESIM_ASSERT(executors_[executor].draining);
+    unregister(executor, reason);
+}
+
+void DriverEndpoint::remove_host(HostId host) {
+    run_.events.emit_cause(HostRemoved{.host = host});
+    driver_.worker_removed(host);
+}
+
+void DriverEndpoint::release_idle(ExecutorId executor) {
+    manager_->give_up(executor);
+    if (!run_.settings.decommission.enabled) return kill(executor, LossReason::idle);
+    executors_[executor].pending = LossReason::idle;
+    decommission(executor, false);
+    bus_.send(to_executor(MessageKind::decommission_executor, executor));
 }
 
 void DriverEndpoint::offer_all() {
     if (!offering_) return;
     ClusterOffer offers(*this);
-    cluster_.driver.resource_offers(offers);
+    driver_.resource_offers(offers);
     idle_.undo_deal();
     for (const ExecutorId executor : offered_) note_room(executor);
     offered_.clear();
 }
 
-bool DriverEndpoint::has_written_off(ExecutorId executor) const {
+bool DriverEndpoint::has_block_manager(ExecutorId executor) const {
     const ExecutorData& data = executors_[executor];
-    // A heartbeat registers a blamed executor's block manager again.
-    return !data.registered || data.blamed >= cluster_.heartbeats.last_seen(executor);
+    // A fetch failure removes the block manager that it blames, and a heartbeat registers it again.
+    return data.registered && data.blamed < heartbeats_.last_seen(executor);
+}
+
+void DriverEndpoint::on_register(const Envelope& request) {
+    const ExecutorId executor = request.message.from;
+    if (executors_[executor].gone) return;
+    if (driver_.is_excluded(request.executor.host)) {
+        bus_.send(to_executor(MessageKind::stop_executor, executor));
+        return;
+    }
+    register_executor(executor, request.executor);
+    bus_.reply(request.ask, to_executor(MessageKind::registered_executor, executor));
+}
+
+void DriverEndpoint::on_status_update(const Envelope& update) {
+    const Message& message = update.message;
+    if (message.state == TaskState::running) return driver_.task_running(message.task);
+
+    const TaskReport& report = update.report;
+    const EventId reported{run_.events.count()};
+    const bool heard = driver_.task_reported(message.task, report.result.outcome);
+    if (heard) run_.events.set_cause(reported);
+    ExecutorData& data = executors_[message.from];
+    // The result is decoded on another thread, so the core is offered before the outcome is known.
+    if (data.registered) {
+        data.free_cores += task_cpus_;
+        STAGESIM_ASSERT(data.free_cores <= data.info.cores);
+        offer(message.from, data);
+    }
+    if (!heard) return;
+    const bool draining = data.draining;
+    if (report.result.outcome == TaskOutcome::fetch_failed) {
+        executors_[report.result.map_executor].blamed = run_.now();
+    }
+    run_.events.set_cause(report.failure != EventId::none ? report.failure : reported);
+    driver_.task_result(report.result);
+    if (draining) [[unlikely]]
+        report_if_drained(message.from);
+}
+
+void DriverEndpoint::on_notice(const Envelope& notice) {
+    const ExecutorId executor = notice.message.from;
+    if (is_active(executor)) decommission(executor, hosts_[executors_[executor].info.host].doomed);
+}
+
+void DriverEndpoint::on_block_moved(const Envelope& update) {
+    const Message& message = update.message;
+    driver_.map_output_migrated(message.shuffle, message.partition, message.task, message.from);
+}
+
+void DriverEndpoint::on_disconnected(ExecutorId executor) {
+    executors_[executor].gone = true;
+    deactivate(executor);
 }
 
 void DriverEndpoint::launch_task(const TaskLaunched& launch, bool writes_shuffle) {
     ++launches_;
-    most_attempts_ = std::max({most_attempts_, launch.attempt + 1, launch.stage_attempt + 1});
-    executors_[launch.executor].free_cores -= cluster_.settings.task_cpus;
-    cluster_.ticks.note_input();
-    Envelope& envelope = cluster_.bus.send({.message = MessageKind::launch_task,
-                                            .from = ExecutorId::driver,
-                                            .to = launch.executor,
-                                            .task = launch.task,
-                                            .stage = launch.stage,
-                                            .partition = launch.partition});
+    most_attempts_ = std::max(most_attempts_, launch.attempt + 1);
+    std::int32_t& free_cores = executors_[launch.executor].free_cores;
+    free_cores -= task_cpus_;
+    STAGESIM_ASSERT(free_cores >= 0);
+    changed_ = true;
+    Envelope& envelope = bus_.send({.message = MessageKind::launch_task,
+                                    .from = ExecutorId::driver,
+                                    .to = launch.executor,
+                                    .task = launch.task,
+                                    .stage = launch.stage,
+                                    .partition = launch.partition});
     envelope.description = {.stage_id = launch.stage_id,
                             .stage_attempt = launch.stage_attempt,
                             .attempt = launch.attempt,
                             .epoch = launch.epoch,
+                            .not_before = stage_ready_[launch.stage_id],
                             .writes_shuffle = writes_shuffle};
 }
 
 void DriverEndpoint::kill_task(const TaskKillRequested& kill) {
-    if (!executors_[kill.executor].registered) return;
+    if (!is_registered(kill.executor)) return;
     Message message = to_executor(MessageKind::kill_task, kill.executor);
     message.task = kill.task;
-    cluster_.bus.send(message);
+    bus_.send(message);
 }
 
 void DriverEndpoint::revive_offers() {
-    cluster_.ticks.note_input();
-    if (!cluster_.clock.is_set(revive_)) {
-        revive_ = cluster_.clock.soon<&DriverEndpoint::offer_all>(this);
-    }
+    changed_ = true;
+    if (!run_.clock.is_set(revive_)) revive_ = run_.clock.soon<&DriverEndpoint::offer_all>(this);
 }
 
 void DriverEndpoint::set_timer(const TimerSet& timer) {
-    cluster_.clock.after<&DriverEndpoint::fire_timer>(timer.delay, this, timer.timer);
+    run_.clock.after<&DriverEndpoint::fire_timer>(timer.delay, this, timer.timer);
 }
 
 void DriverEndpoint::kill_executors(const ExecutorKillRequested& kill) {
     if (kill.executor != ExecutorId::none) return this->kill(kill.executor, LossReason::excluded);
-    for (const ExecutorId executor : cluster_.manager.executors_on(kill.host)) {
+    for (const ExecutorId executor : registered_on_[kill.host])
         this->kill(executor, LossReason::excluded);
-    }
+}
+
+void DriverEndpoint::on_stage_submitted(const StageSubmitted& stage) {
+    most_attempts_ = std::max(most_attempts_, stage.attempt + 1);
+    // Listing files and computing splits is not done again for a retry.
+    if (stage.attempt > 0) return;
+    stage_ready_[stage.stage_id] = run_.now() + run_.model.stage(stage.stage).driver_time;
+}
+
+void DriverEndpoint::register_executor(ExecutorId executor, ExecutorInfo info) {
+    ExecutorData& data = executors_[executor];
+    STAGESIM_ASSERT(manager_ != nullptr && !data.registered && !data.gone);
+    data = {.info = info, .registered = true, .active = true};
+    ++active_count_;
+    std::vector<ExecutorId>& neighbours = registered_on_[info.host];
+    neighbours.insert(std::ranges::lower_bound(neighbours, executor), executor);
+    run_.events.emit_cause(
+        ExecutorAdded{.executor = executor, .host = info.host, .cores = info.cores});
+    driver_.executor_added(executor, info.host);
+    heartbeats_.start(executor);
+    manager_->on_registered(executor);
+}
+
+void DriverEndpoint::start_offering(ExecutorId executor) {
+    ExecutorData& data = executors_[executor];
+    if (!data.registered) return;
+    data.free_cores = data.info.cores;
+    offer(executor, data);
+}
+
+void DriverEndpoint::decommission(ExecutorId executor, bool whole_host) {
+    ExecutorData& data = executors_[executor];
+    data.decommissioning = true;
+    data.whole_host = whole_host;
+    deactivate(executor);
+    run_.events.emit_cause(ExecutorDecommissioning{
+        .executor = executor, .host = data.info.host, .whole_host = whole_host});
+    driver_.executor_decommissioning(executor, whole_host);
+    changed_ = true;
+}
+
+/// Its tasks' failures will not count.
+void DriverEndpoint::kill(ExecutorId executor, LossReason reason) {
+    ExecutorData& data = executors_[executor];
+    if (!data.registered || data.draining || data.pending != LossReason::none) return;
+    if (!data.decommissioning) data.pending = reason;
+    // Exclusion can ask in the middle of an offer, while the idle executors are being dealt.
+    if (std::exchange(data.active, false)) --active_count_;
+    run_.clock.soon<&DriverEndpoint::note_room>(this, executor);
+    manager_->kill(executor, reason);
+}
+
+EventId DriverEndpoint::unregister(ExecutorId executor, LossReason reason) {
+    ExecutorData& data = executors_[executor];
+    STAGESIM_ASSERT(data.registered);
+    data.registered = false;
+    std::erase(registered_on_[data.info.host], executor);
+    deactivate(executor);
+    heartbeats_.stop(executor);
+    return last_removal_ = run_.events.emit(
+               ExecutorRemoved{.executor = executor, .host = data.info.host, .reason = reason});
 }
 
 void DriverEndpoint::deactivate(ExecutorId executor) {
@@ -228,26 +284,20 @@ void DriverEndpoint::deactivate(ExecutorId executor) {
     note_room(executor);
 }
 
-void DriverEndpoint::offer(ExecutorId executor) {
-    const ExecutorData& data = executors_[executor];
-    if (data.active && offering_) cluster_.driver.resource_offer({executor, data.free_cores});
-    note_room(executor);
-    cluster_.ticks.note_input();
+inline void DriverEndpoint::offer(ExecutorId executor, const ExecutorData& data) {
+    if (data.active && offering_) driver_.resource_offer({executor, data.free_cores});
+    idle_.set(executor, data.active && data.free_cores >= task_cpus_);
+    changed_ = true;
 }
 
 void DriverEndpoint::note_room(ExecutorId executor) {
     const ExecutorData& data = executors_[executor];
-    idle_.set(executor, data.active && data.free_cores >= cluster_.settings.task_cpus);
+    idle_.set(executor, data.active && data.free_cores >= task_cpus_);
 }
 
-void DriverEndpoint::leave_if_drained(ExecutorId executor) {
-    if (executors_[executor].free_cores == cluster_.executors[executor].cores) {
-        remove(executor, LossReason::recorded_removal);
-    }
-}
-
-void DriverEndpoint::fire_timer(TimerId timer) {
-    cluster_.driver.timer_fired(timer);
+void DriverEndpoint::report_if_drained(ExecutorId executor) {
+    const ExecutorData& data = executors_[executor];
+    if (data.registered && data.free_cores == data.info.cores) manager_->on_drained(executor);
 }
 
 }  // namespace stagesim

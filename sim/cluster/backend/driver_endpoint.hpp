@@ -1,95 +1,122 @@
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "cluster/backend/idle_executors.hpp"
-#include "cluster/clock.hpp"
-#include "cluster/rpc/envelope.hpp"
-#include "driver/scheduler_backend.hpp"
+#include "cluster/backend/manager_client.hpp"
+#include "cluster/machines/hosts.hpp"
+#include "cluster/rpc/heartbeats.hpp"
+#include "driver/driver.hpp"
 
 namespace stagesim {
 
-struct Cluster;
-
-/// Spark's CoarseGrainedSchedulerBackend: it keeps count of executors and free cores, turns
-/// messages into the driver's inputs, and the driver's decisions into messages.
-class DriverEndpoint final : public SchedulerBackend {
+/// Spark's CoarseGrainedSchedulerBackend, with the scheduler behind it. It keeps count of executors
+/// and free cores, turns messages into the scheduler's inputs, and its decisions into messages.
+class DriverEndpoint final : SchedulerBackend, SchedulerListener {
 public:
-    explicit DriverEndpoint(Cluster& cluster) : cluster_(cluster) {}
+    DriverEndpoint(RunContext& run, const Hosts& hosts, RpcBus& bus, Heartbeats& heartbeats);
 
-    void add(ExecutorId executor);
+    /// Before the first executor.
+    void use_manager(ManagerClient& manager) { manager_ = &manager; }
 
-    void on_register(const Envelope& request);
-    /// Registers an executor without a message: those at time 0, and recorded ones.
-    void register_executor(ExecutorId executor);
-    void on_launched(ExecutorId executor);
-    void on_status_update(const Envelope& envelope);
-    void on_decommissioning(ExecutorId executor, bool whole_host);
-    void on_disconnected(ExecutorId executor);
+    Driver& driver() { return driver_; }
+    [[nodiscard]] const Driver& driver() const { return driver_; }
 
-    /// The cluster manager or the heartbeat sweep says that the executor is gone. A kill or a
-    /// decommission that was pending overrides the reason.
+    // From the cluster manager.
+
+    /// Registers and offers an executor that is ready without a message.
+    void admit(ExecutorId executor, ExecutorInfo info);
+    /// The executor is gone. A kill or a decommission that was pending overrides the reason.
     void remove(ExecutorId executor, LossReason reason, bool host_lost = false);
-    /// Asks the cluster manager to kill it. Its tasks' failures will not count.
-    void kill(ExecutorId executor, LossReason reason);
+    /// It gets no more tasks, and the manager hears when it has none.
+    void drain(ExecutorId executor);
+    /// Removes a drained executor without the scheduler counting its outputs as lost.
+    void dismiss(ExecutorId executor, LossReason reason);
+    void remove_host(HostId host);
+
     /// Dynamic allocation gives it up, by a kill or by decommissioning.
     void release_idle(ExecutorId executor);
-    /// It gets no more tasks, and leaves when it has none.
-    void drain(ExecutorId executor);
-
-    void expect_report(ExecutorId executor) const {
-        prefetch(&executors_[executor]);
-        idle_.expect_use(executor);
-    }
+    void request_total(std::int32_t executors) { manager_->request_total(executors); }
 
     void offer_all();
     void stop_offering() { offering_ = false; }
+    /// Whether the scheduler has had an input since the last call that a timer may have to follow
+    /// up.
+    bool take_changed() { return changed_ && std::exchange(changed_, false); }
 
     [[nodiscard]] bool is_registered(ExecutorId executor) const {
         return executors_[executor].registered;
     }
     /// Registered, and not on its way out.
     [[nodiscard]] bool is_active(ExecutorId executor) const { return executors_[executor].active; }
+    [[nodiscard]] bool has_block_manager(ExecutorId executor) const;
     [[nodiscard]] std::int32_t active_count() const { return active_count_; }
     [[nodiscard]] bool has_free_cores() const { return idle_.size() > 0; }
     [[nodiscard]] EventId last_removal() const { return last_removal_; }
+    [[nodiscard]] std::int64_t launches() const { return launches_; }
     /// Of any one task or stage.
     [[nodiscard]] std::int32_t most_attempts() const { return most_attempts_; }
-    /// What a fetcher learns when it asks whether a source's block manager is still registered.
-    [[nodiscard]] bool has_written_off(ExecutorId executor) const;
+
+private:
+    class ClusterOffer;
+
+    struct ExecutorData {
+        ExecutorInfo info;
+        std::int32_t free_cores = 0;
+        bool registered = false;
+        bool active = false;
+        bool gone = false;  ///< Its connection has closed, or it was removed.
+        bool draining = false;
+        bool decommissioning = false;
+        bool whole_host = false;
+        LossReason pending = LossReason::none;  ///< Why the driver wants it gone.
+        Instant blamed{Duration{-1}};           ///< By a fetch failure.
+    };
+
+    void on_register(const Envelope& request);
+    void on_launched(const Envelope& message) { start_offering(message.message.from); }
+    void on_status_update(const Envelope& update);
+    void on_notice(const Envelope& notice);
+    void on_block_moved(const Envelope& update);
+    void on_disconnected(ExecutorId executor);
+    void on_silent(ExecutorId executor) { manager_->kill_and_replace(executor); }
 
     void launch_task(const TaskLaunched& launch, bool writes_shuffle) override;
     void kill_task(const TaskKillRequested& kill) override;
     void revive_offers() override;
     void set_timer(const TimerSet& timer) override;
     void kill_executors(const ExecutorKillRequested& kill) override;
+    void on_stage_submitted(const StageSubmitted& stage) override;
 
-private:
-    class ClusterOffer;
-
-    struct ExecutorData {
-        std::int32_t free_cores = 0;
-        bool registered = false;
-        bool active = false;
-        bool disconnected = false;
-        bool decommissioning = false;
-        bool whole_host = false;
-        LossReason pending = LossReason::none;
-        Instant blamed{Duration{-1}};  ///< By a fetch failure.
-    };
-
+    void register_executor(ExecutorId executor, ExecutorInfo info);
+    void start_offering(ExecutorId executor);
+    void decommission(ExecutorId executor, bool whole_host);
+    void kill(ExecutorId executor, LossReason reason);
+    EventId unregister(ExecutorId executor, LossReason reason);
     void deactivate(ExecutorId executor);
-    void offer(ExecutorId executor);
+    void offer(ExecutorId executor, const ExecutorData& data);
     void note_room(ExecutorId executor);
-    void leave_if_drained(ExecutorId executor);
-    void fire_timer(TimerId timer);
+    void report_if_drained(ExecutorId executor);
+    void fire_timer(TimerId timer) { driver_.timer_fired(timer); }
 
-    Cluster& cluster_;
-    PerExecutor<ExecutorData> executors_;
+    RunContext& run_;
+    const Hosts& hosts_;
+    RpcBus& bus_;
+    Heartbeats& heartbeats_;
+    ManagerClient* manager_ = nullptr;
+    Driver driver_;
+    std::int32_t task_cpus_;
+    ById<ExecutorId, ExecutorData> executors_;
+    ById<HostId, std::vector<ExecutorId>> registered_on_;  // Ascending.
+    ById<StageId, Instant> stage_ready_;
     IdleExecutors idle_;
     std::vector<ExecutorId> offered_;
     std::int32_t active_count_ = 0;
     std::int64_t launches_ = 0;
     std::int32_t most_attempts_ = 0;
     bool offering_ = true;
+    bool changed_ = false;
     Alarm revive_;
     EventId last_removal_ = EventId::none;
 };

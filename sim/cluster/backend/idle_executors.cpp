@@ -24,15 +24,16 @@ void IdleExecutors::undo_deal() {
 }
 
 void IdleExecutors::toggle(ExecutorId executor) {
-    const std::int32_t position = positions_[executor];
-    if (position == absent) {
-        positions_[executor] = static_cast<std::int32_t>(members_.size());
+    STAGESIM_ASSERT(swaps_.empty());
+    const std::uint32_t place = places_[executor];
+    if (place == 0) {
         members_.push_back(executor);
+        places_[executor] = static_cast<std::uint32_t>(members_.size());
         return;
     }
-    members_[position] = members_.back();
-    positions_[members_.back()] = position;
-    positions_[executor] = absent;
+    members_[place - 1] = members_.back();
+    places_[members_.back()] = place;
+    places_[executor] = 0;
     members_.pop_back();
 }
 

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "cluster/per_id.hpp"
-#include "kernel/prefetch.hpp"
+#include "events/by_id.hpp"
 #include "stagesim/random.hpp"
 
 namespace stagesim {
@@ -12,13 +11,9 @@ namespace stagesim {
 /// that are not reached.
 class IdleExecutors {
 public:
-    void add(ExecutorId executor) { positions_.make(executor) = absent; }
-
     void set(ExecutorId executor, bool has_room) {
-        if (has_room != (positions_[executor] != absent)) toggle(executor);
+        if (has_room != (places_[executor] != 0)) toggle(executor);
     }
-
-    void expect_use(ExecutorId executor) const { prefetch(&positions_[executor]); }
 
     [[nodiscard]] std::size_t size() const { return members_.size(); }
     [[nodiscard]] std::vector<ExecutorId> by_id() const;
@@ -29,12 +24,10 @@ public:
     void undo_deal();
 
 private:
-    static constexpr std::int32_t absent = -1;
-
-    void toggle(ExecutorId executor);
+    [[gnu::noinline]] void toggle(ExecutorId executor);
 
     std::vector<ExecutorId> members_;
-    PerExecutor<std::int32_t> positions_;
+    ById<ExecutorId, std::uint32_t> places_;  // In `members_`, from 1; or 0.
     std::vector<std::uint32_t> swaps_;
 };
 

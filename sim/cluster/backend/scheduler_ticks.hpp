@@ -1,21 +1,19 @@
 #pragma once
 
-#include "cluster/clock.hpp"
+#include "cluster/backend/driver_endpoint.hpp"
 
 namespace stagesim {
 
-struct Cluster;
-
-/// The driver's two fixed-rate timers: reviving offers, and checking for stragglers. A tick that
-/// cannot decide anything is never set, so idle hours cost nothing and a stuck run comes to rest.
+/// The driver's fixed-rate timers: reviving offers, and checking for stragglers. A tick that cannot
+/// decide anything is never set, so idle hours cost nothing and a stuck run comes to rest.
 class SchedulerTicks {
 public:
-    explicit SchedulerTicks(Cluster& cluster) : cluster_(cluster) {}
+    SchedulerTicks(RunContext& run, DriverEndpoint& endpoint)
+        : run_(run), endpoint_(endpoint), driver_(endpoint.driver()) {}
 
-    /// The scheduler's state has changed, so the next ticks may have something to do.
-    void note_input() { changed_ = true; }
+    /// Sets the ticks that the step has given something to do.
     void after_step() {
-        if (std::exchange(changed_, false)) set_ticks();
+        if (endpoint_.take_changed()) set_ticks();
     }
 
 private:
@@ -24,9 +22,11 @@ private:
     void revive();
     void set_speculation_tick(Instant earliest);
     void check_speculation();
+    [[nodiscard]] bool skips() const { return run_.model.skips_idle_steps; }
 
-    Cluster& cluster_;
-    bool changed_ = false;
+    RunContext& run_;
+    DriverEndpoint& endpoint_;
+    Driver& driver_;
     bool revive_set_ = false;
     Alarm speculation_;
     Instant speculation_due_;

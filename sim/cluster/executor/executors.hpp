@@ -1,72 +1,50 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
 #include <vector>
 
-#include "cluster/executor/running_task.hpp"
-#include "cluster/per_id.hpp"
-#include "cluster/rpc/network.hpp"
+#include "cluster/executor/executor.hpp"
 
 namespace stagesim {
 
-struct Cluster;
-
-/// An executor's process, as it really is. The driver's view of it is in DriverEndpoint.
-struct Executor {
-    HostId host = HostId::none;
-    std::int32_t cores = 0;
-    bool alive = true;
-    std::int32_t freezes = 0;
-    double slowdown = 1;
-    EventId trouble = EventId::none;    ///< Its exit, or the fault that froze it.
-    EventId out_since = EventId::none;  ///< The freeze that it died in, or else the same.
-    RunningTask* spare_task = nullptr;
-
-    [[nodiscard]] bool is_frozen() const { return freezes > 0; }
-};
-
-/// Starts, stops, freezes and slows executor processes.
+/// The record of every executor that was ever started.
 class Executors {
 public:
-    explicit Executors(Cluster& cluster) : cluster_(cluster) {}
+    explicit Executors(std::size_t expected) { all_.reserve(expected); }
 
-    Executor& operator[](ExecutorId executor) { return processes_[executor]; }
-    const Executor& operator[](ExecutorId executor) const { return processes_[executor]; }
+    /// Valid until the next add().
+    Executor& operator[](ExecutorId executor) { return all_[index_of(executor)]; }
+    const Executor& operator[](ExecutorId executor) const { return all_[index_of(executor)]; }
 
-    [[nodiscard]] std::int32_t started() const { return number(processes_.next_id()); }
-    [[nodiscard]] bool is_alive(ExecutorId executor) const {
-        return processes_.holds(executor) && processes_[executor].alive;
+    [[nodiscard]] std::size_t started() const { return all_.size(); }
+    [[nodiscard]] bool was_started(ExecutorId executor) const {
+        return index_of(executor) < all_.size();
     }
     /// Ascending.
     [[nodiscard]] const std::vector<ExecutorId>& live() const { return live_; }
     [[nodiscard]] Address address(ExecutorId executor) const {
         return executor == ExecutorId::driver ? driver_address
-                                              : Address{executor, processes_[executor].host};
+                                              : Address{executor, (*this)[executor].host};
     }
 
-    /// A new process with the next id. It has not yet spoken to the driver.
-    ExecutorId spawn(HostId host, std::int32_t cores, std::optional<Duration> warm_up = {});
-    void register_with_driver(ExecutorId executor);
-    void on_registered(ExecutorId executor);
+    ExecutorId add(HostId host, std::int32_t cores) {
+        STAGESIM_ASSERT(host != HostId::none && cores > 0);
+        live_.push_back(id_at<ExecutorId>(all_.size()));
+        Executor& added = all_.emplace_back();
+        added.host = host;
+        added.cores = cores;
+        return live_.back();
+    }
 
-    /// The process ends, and its worker reports that after the delay.
-    void exit(ExecutorId executor, LossReason reason,
-              Duration report_after = Fault{}.detected_after);
-    /// The process ends and nobody is told. Returns the event.
-    EventId vanish(ExecutorId executor, LossReason reason);
-
-    void freeze(ExecutorId executor);
-    void thaw(ExecutorId executor);
-    void slow_down(ExecutorId executor, double factor);
-    void speed_up(ExecutorId executor, double factor);
+    void mark_dead(ExecutorId executor) {
+        STAGESIM_ASSERT((*this)[executor].alive);
+        (*this)[executor].alive = false;
+        live_.erase(std::ranges::lower_bound(live_, executor));
+    }
 
 private:
-    void apply_slowdowns(ExecutorId executor);
-
-    Cluster& cluster_;
-    PerExecutor<Executor> processes_;
+    std::vector<Executor> all_;
     std::vector<ExecutorId> live_;
-    std::vector<std::pair<ExecutorId, double>> slowdowns_;
 };
 
 }  // namespace stagesim

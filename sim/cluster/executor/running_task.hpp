@@ -1,14 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "cluster/clock.hpp"
-#include "cluster/rpc/envelope.hpp"
-#include "cluster/shuffle/fetch_state.hpp"
+#include "cluster/executor/fetch_state.hpp"
 
 namespace stagesim {
 
-/// A task on its executor. What its end needs comes first, in one cache line.
+/// A task on its executor. When it is over, the object waits there for the next task.
 struct alignas(64) RunningTask {
     enum class Phase : std::uint8_t { over, warming_up, locating, fetching, computing };
 
@@ -16,17 +13,19 @@ struct alignas(64) RunningTask {
     NodeId node = NodeId::none;
     std::int32_t partition = 0;
     ExecutorId executor = ExecutorId::none;
-    TaskDescription description;
     Phase phase = Phase::over;
+    bool writes_shuffle = false;
     /// How it will end, unless something comes between, and the event that decided so.
     TaskOutcome fate = TaskOutcome::success;
     EventId fate_cause = EventId::none;
-    RunningTask* next_spare = nullptr;  ///< Once over, it waits for its executor's next task.
 
     Alarm alarm;  ///< Ends the phase. Unset while locating, and while the executor is frozen.
     Instant due;
     Duration work{};  ///< Left to compute at full speed, as of the last time the alarm was set.
-    FetchState fetch;
+    union {
+        FetchState* fetch = nullptr;  ///< From locating until it no longer needs its inputs.
+        RunningTask* next_spare;      ///< While it is over.
+    };
 };
 
 }  // namespace stagesim

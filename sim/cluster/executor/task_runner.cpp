@@ -1,6 +1,8 @@
 #include "cluster/executor/task_runner.hpp"
 
-#include "cluster/cluster.hpp"
+#include <algorithm>
+#include <utility>
+
 #include "kernel/arithmetic.hpp"
 
 namespace stagesim {
@@ -26,156 +28,205 @@ TaskState state_for(TaskOutcome outcome) {
 
 }  // namespace
 
-std::vector<RunningTask*> TaskRunner::running_on(ExecutorId executor) const {
-    std::vector<RunningTask*> running = threads_[executor];
-    std::erase_if(running, [](const RunningTask* task) { return task->phase == Phase::over; });
-    return running;
-}
-
-void TaskRunner::launch(const Message& message, const TaskDescription& description) {
-    const Model& model = cluster_.model;
-    RunningTask& task = take_thread(message.to);
-    task.id = message.task;
-    task.node = message.stage;
-    task.partition = message.partition;
-    task.executor = message.to;
-    task.description = description;
-    task.fate = TaskOutcome::success;
-    task.fate_cause = EventId::none;
-    task.work = Random(cluster_.seed, Purpose::task_duration,
-                       model.stage_keys[index_of(task.node)] + task.partition)
-                    .draw(model.stage(task.node).duration, task.partition);
-
-    cluster_.bus.send(status_update(task, TaskState::running));
-    cluster_.tracker_workers.update_epoch(task.executor, description.epoch);
-    if (model.faults.watches_tasks) cluster_.rules.judge(task);
-
-    const Instant ready = cluster_.warm_up.ready_at(task, cluster_.now());
-    if (ready == cluster_.now()) return locate_inputs(task);
-    task.phase = Phase::warming_up;
-    wake_at(task, ready);
-}
-
-void TaskRunner::kill(ExecutorId executor, TaskId task) {
-    // A task that has reported is gone; its FINISHED has crossed the kill on the wire.
-    for (RunningTask* running : running_on(executor)) {
-        if (running->id == task) return fail(*running, {.outcome = TaskOutcome::killed});
-    }
-}
-
-void TaskRunner::locate_inputs(RunningTask& task) {
-    const Graph& graph = cluster_.model.graph;
-    const std::vector<NodeId>& parents = graph[task.node].parents;
-    if (parents.empty()) return compute(task);
-    task.phase = Phase::locating;
-    while (task.fetch.inputs.size() < parents.size()) {
-        const ShuffleId shuffle = graph[parents[task.fetch.inputs.size()]].shuffle;
-        if (!cluster_.tracker_workers.locate(task, shuffle)) return;
-    }
-    if (task.fate == TaskOutcome::fetch_failed) return compute(task);
-    task.phase = Phase::fetching;
-    cluster_.fetcher.start(task);
-}
-
-void TaskRunner::compute(RunningTask& task) {
-    task.phase = Phase::computing;
-    const double slowdown = cluster_.executors[task.executor].slowdown;
-    wake_at(task, cluster_.now() + (slowdown == 1 ? task.work : scaled(task.work, slowdown)));
-}
-
-void TaskRunner::fail(RunningTask& task, const TaskResult& result) {
-    cluster_.clock.cancel(task.alarm);
-    report(task, {result, cluster_.events.cause()});
-}
-
-void TaskRunner::wake_at(RunningTask& task, Instant due) {
-    task.due = due;
-    task.alarm = cluster_.clock.at<&TaskRunner::wake>(due, this, &task);
-}
-
-void TaskRunner::expect_launch(ExecutorId executor, Lead lead) const {
-    const Executor& process = cluster_.executors[executor];
-    cluster_.tracker_workers.expect_use(executor, lead);
-    if (lead == Lead::far) {
-        prefetch_all(process);
-        cluster_.fetcher.expect_use(executor);
-    } else if (process.spare_task != nullptr) {
-        prefetch_all(*process.spare_task);
-    }
-}
-
-void TaskRunner::expect(const RunningTask* task, Lead lead) const {
-    if (lead == Lead::near) return;
-    prefetch(&cluster_.executors[task->executor].spare_task);
-    cluster_.bus.expect_use(task->executor);
+TaskRunner::TaskRunner(RunContext& run, RpcBus& bus, const DriverQueries& driver,
+                       Executors& executors, ShuffleFiles& files, SourceHealth& health,
+                       const WarmUp& warm_up)
+    : run_(run),
+      bus_(bus),
+      executors_(executors),
+      files_(files),
+      health_(health),
+      warm_up_(warm_up),
+      tracker_(run, bus, driver, executors, *this),
+      fetcher_(run, bus, driver, executors, files, health) {
+    bus.on_message<&TaskRunner::on_launch>(MessageKind::launch_task, *this);
+    bus.on_message<&TaskRunner::on_kill>(MessageKind::kill_task, *this);
 }
 
 void TaskRunner::pause(ExecutorId executor) {
-    const Executor& process = cluster_.executors[executor];
-    for (RunningTask* task : running_on(executor)) {
-        cluster_.clock.cancel(task->alarm);
+    const Executor& process = executors_[executor];
+    for (RunningTask* task : process.running_tasks()) {
+        run_.clock.cancel(task->alarm);
         if (task->phase != Phase::computing) continue;
-        task->work = scaled(task->due - cluster_.now(), 1 / process.slowdown);
+        task->work = scaled(task->due - run_.now(), 1 / process.slowdown);
     }
 }
 
 void TaskRunner::resume(ExecutorId executor) {
-    for (RunningTask* task : running_on(executor)) {
+    for (RunningTask* task : executors_[executor].running_tasks()) {
+        STAGESIM_ASSERT(!run_.clock.is_set(task->alarm));
         if (task->phase == Phase::computing) {
             compute(*task);
         } else if (task->phase != Phase::locating) {
-            wake_at(*task, std::max(task->due, cluster_.now()));
+            wake_at(*task, std::max(task->due, run_.now()));
         }
     }
 }
 
 void TaskRunner::abandon_all(ExecutorId executor) {
-    for (RunningTask* task : std::exchange(threads_[executor], {})) {
-        cluster_.clock.cancel(task->alarm);
+    Executor& process = executors_[executor];
+    for (RunningTask* task : std::exchange(process.threads, {})) {
+        run_.clock.cancel(task->alarm);
         if (task->phase != Phase::over) retire(*task);
         tasks_.give_back(*task);
     }
-    cluster_.executors[executor].spare_task = nullptr;
+    process.spare_task = nullptr;
+    process.tracker = {};
 }
 
-RunningTask& TaskRunner::take_thread(ExecutorId executor) {
-    RunningTask*& spare = cluster_.executors[executor].spare_task;
-    if (spare != nullptr) [[likely]]
-        return *std::exchange(spare, spare->next_spare);
-    return *threads_[executor].emplace_back(&tasks_.take());
+void TaskRunner::on_health_changed(const Party& party) {
+    health_.note_change();
+    if (waiting_fetches_ == 0) return;
+    changed_.push_back(party);
+    if (!run_.clock.is_set(review_)) review_ = run_.clock.soon<&TaskRunner::review_fetches>(this);
+}
+
+void TaskRunner::on_launch(const Envelope& launch) {
+    const Message& message = launch.message;
+    const TaskDescription& description = launch.description;
+    const Model& model = run_.model;
+    Executor& process = executors_[message.to];
+    STAGESIM_ASSERT(process.is_responsive());
+    RunningTask& task = take_thread(process);
+    task.id = message.task;
+    task.node = message.stage;
+    task.partition = message.partition;
+    task.executor = message.to;
+    task.writes_shuffle = description.writes_shuffle;
+    task.fate = TaskOutcome::success;
+    task.fate_cause = EventId::none;
+    task.fetch = nullptr;
+    task.work =
+        run_.random(Purpose::task_duration, model.stage_keys[index_of(task.node)] + task.partition)
+            .draw(model.stage(task.node).duration, task.partition);
+
+    bus_.send(status_update(task, TaskState::running));
+    tracker_.update_epoch(task.executor, description.epoch);
+    if (filter_ != nullptr) filter_->judge(task, description);
+
+    const Instant ready =
+        warm_up_.ready_at(process.warmth, task.node, std::max(run_.now(), description.not_before));
+    if (ready == run_.now()) return begin(task);
+    task.phase = Phase::warming_up;
+    wake_at(task, ready);
+}
+
+void TaskRunner::on_kill(const Envelope& kill) {
+    // A task that has reported is gone; its FINISHED has crossed the kill on the wire.
+    for (RunningTask* task : executors_[kill.message.to].running_tasks()) {
+        if (task->id == kill.message.task) return fail(*task, {.outcome = TaskOutcome::killed});
+    }
+}
+
+inline RunningTask& TaskRunner::take_thread(Executor& executor) {
+    if (executor.spare_task != nullptr) [[likely]]
+        return *std::exchange(executor.spare_task, executor.spare_task->next_spare);
+    return *executor.threads.emplace_back(&tasks_.take());
+}
+
+inline void TaskRunner::begin(RunningTask& task) {
+    if (run_.model.graph[task.node].parents.empty()) return compute(task);
+    task.phase = Phase::locating;
+    task.fetch = &fetches_.take();
+    locate_inputs(task);
+}
+
+/// Goes on to the next input whose map statuses the task lacks, or else to the fetch.
+void TaskRunner::locate_inputs(RunningTask& task) {
+    STAGESIM_ASSERT(task.phase == Phase::locating);
+    const Graph& graph = run_.model.graph;
+    const std::vector<NodeId>& parents = graph[task.node].parents;
+    while (task.fetch->inputs.size() < parents.size()) {
+        if (!tracker_.locate(task, graph[parents[task.fetch->inputs.size()]].shuffle)) return;
+    }
+    if (task.fate == TaskOutcome::fetch_failed) return compute(task);
+    task.phase = Phase::fetching;
+    ++waiting_fetches_;
+    ++executors_[task.executor].fetches;
+    follow_fetch(task, fetcher_.start(task));
+}
+
+inline void TaskRunner::follow_fetch(RunningTask& task, FetchStatus status) {
+    if (status.kind == FetchStatus::Kind::waiting) return wake_at(task, status.until);
+    if (status.kind == FetchStatus::Kind::failed) return fail_fetch(task);
+    drop_inputs(task);
+    compute(task);
+}
+
+void TaskRunner::review_fetches() {
+    for (const ExecutorId executor : executors_.live()) {
+        const Executor& process = executors_[executor];
+        if (process.fetches == 0 || process.is_frozen()) continue;
+        for (RunningTask* task : process.threads) {
+            if (task->phase != Phase::fetching || !fetcher_.is_affected(*task, changed_)) continue;
+            run_.clock.cancel(task->alarm);
+            follow_fetch(*task, fetcher_.advance(*task));
+        }
+    }
+    changed_.clear();
+}
+
+inline void TaskRunner::drop_inputs(RunningTask& task) {
+    if (task.phase == Phase::locating) tracker_.stop_waiting(task);
+    if (task.phase == Phase::fetching) {
+        --waiting_fetches_;
+        --executors_[task.executor].fetches;
+    }
+    task.fetch->inputs.clear();
+    task.fetch->troubles.clear();
+    fetches_.give_back(*std::exchange(task.fetch, nullptr));
+}
+
+inline void TaskRunner::compute(RunningTask& task) {
+    task.phase = Phase::computing;
+    const double slowdown = executors_[task.executor].slowdown;
+    wake_at(task, run_.now() + (slowdown == 1 ? task.work : scaled(task.work, slowdown)));
+}
+
+inline void TaskRunner::wake_at(RunningTask& task, Instant due) {
+    task.due = due;
+    task.alarm = run_.clock.at<&TaskRunner::wake>(due, this, &task);
 }
 
 void TaskRunner::wake(RunningTask* task) {
-    if (task->phase == Phase::computing) [[likely]]
-        return finish(*task);
-    if (task->phase == Phase::fetching) return cluster_.fetcher.advance(*task);
-    locate_inputs(*task);
-}
-
-void TaskRunner::finish(RunningTask& task) {
-    if (task.fate == TaskOutcome::fetch_failed) return cluster_.fetcher.fail_as_planned(task);
-    if (task.description.writes_shuffle && task.fate != TaskOutcome::exception) {
-        cluster_.files.write(task.executor, {task.node, task.partition, task.id});
+    if (task->phase == Phase::fetching) return follow_fetch(*task, fetcher_.advance(*task));
+    if (task->phase == Phase::warming_up) return begin(*task);
+    STAGESIM_ASSERT(task->phase == Phase::computing);
+    if (task->fate == TaskOutcome::fetch_failed) {
+        fetcher_.fail_as_fated(*task);
+        return fail_fetch(*task);
     }
-    report(task, {{.outcome = task.fate}, task.fate_cause});
+    if (task->writes_shuffle && task->fate != TaskOutcome::exception) {
+        files_.write(task->executor, {task->node, task->partition, task->id});
+    }
+    report(*task, {{.outcome = task->fate}, task->fate_cause});
 }
 
-void TaskRunner::report(RunningTask& task, const TaskReport& report) {
-    Envelope& envelope = cluster_.bus.send(status_update(task, state_for(report.result.outcome)));
+/// Ends the task now, because of the stream's current cause.
+void TaskRunner::fail(RunningTask& task, const TaskResult& result) {
+    run_.clock.cancel(task.alarm);
+    report(task, {result, run_.events.cause()});
+}
+
+void TaskRunner::fail_fetch(RunningTask& task) {
+    const TaskReport failure = task.fetch->failure;
+    const CauseScope cause(run_.events, failure.failure);
+    fail(task, failure.result);
+}
+
+[[gnu::always_inline]] inline void TaskRunner::report(RunningTask& task, const TaskReport& report) {
+    Envelope& envelope = bus_.send(status_update(task, state_for(report.result.outcome)));
     envelope.report = report;
     envelope.report.result.task = task.id;
-    cluster_.driver.expect_report(task.id, task.executor);
     retire(task);
 }
 
-void TaskRunner::retire(RunningTask& task) {
-    if (task.phase == Phase::locating) cluster_.tracker_workers.stop_waiting(task);
-    if (task.phase == Phase::fetching) cluster_.fetcher.stop(task);
-    if (task.phase != Phase::computing || task.fate == TaskOutcome::fetch_failed) {
-        task.fetch.inputs.clear();
-    }
+inline void TaskRunner::retire(RunningTask& task) {
+    STAGESIM_ASSERT(task.phase != Phase::over);
+    if (task.fetch != nullptr) [[unlikely]]
+        drop_inputs(task);
     task.phase = Phase::over;
-    task.next_spare = std::exchange(cluster_.executors[task.executor].spare_task, &task);
+    task.next_spare = std::exchange(executors_[task.executor].spare_task, &task);
 }
 
 }  // namespace stagesim

@@ -1,52 +1,74 @@
 #pragma once
 
-#include "cluster/executor/running_task.hpp"
-#include "cluster/per_id.hpp"
+#include <vector>
+
+#include "cluster/executor/shuffle_fetcher.hpp"
+#include "cluster/executor/tracker_worker.hpp"
+#include "cluster/executor/warm_up.hpp"
 #include "kernel/recycler.hpp"
 
 namespace stagesim {
 
-struct Cluster;
+/// Changes the work or the fate of chosen tasks.
+class TaskFilter {
+public:
+    virtual ~TaskFilter() = default;
+    virtual void judge(RunningTask& task, const TaskDescription& description) = 0;
+};
 
 /// Takes each task through its phases: warm up, locate its inputs, fetch them, compute, report.
-class TaskRunner {
+class TaskRunner final : LocationListener {
 public:
-    explicit TaskRunner(Cluster& cluster) : cluster_(cluster) {}
+    TaskRunner(RunContext& run, RpcBus& bus, const DriverQueries& driver, Executors& executors,
+               ShuffleFiles& files, SourceHealth& health, const WarmUp& warm_up);
 
-    void add(ExecutorId executor) { threads_.make(executor); }
-    [[nodiscard]] std::vector<RunningTask*> running_on(ExecutorId executor) const;
-
-    void launch(const Message& message, const TaskDescription& description);
-    void kill(ExecutorId executor, TaskId task);
-
-    /// Goes on to the next input whose map statuses the task lacks, or else to the fetch.
-    void locate_inputs(RunningTask& task);
-    void compute(RunningTask& task);
-    /// Ends the task now, because of the stream's current cause.
-    void fail(RunningTask& task, const TaskResult& result);
-    /// Looks at the task again at that instant.
-    void wake_at(RunningTask& task, Instant due);
-
-    void expect_launch(ExecutorId executor, Lead lead) const;
-    void expect(const RunningTask* task, Lead lead) const;
+    void filter_with(TaskFilter& filter) { filter_ = &filter; }
 
     void pause(ExecutorId executor);
     void resume(ExecutorId executor);
     /// The process has died; its tasks report nothing.
     void abandon_all(ExecutorId executor);
+    /// That process or host, or its links, are better or worse than they were.
+    void on_health_changed(const Party& party);
 
 private:
     using Phase = RunningTask::Phase;
 
-    RunningTask& take_thread(ExecutorId executor);
+    void on_launch(const Envelope& launch);
+    void on_kill(const Envelope& kill);
+    void on_statuses_cached(RunningTask& task) override { locate_inputs(task); }
+    void on_locating_failed(RunningTask& task, const TaskResult& result) override {
+        fail(task, result);
+    }
+
+    RunningTask& take_thread(Executor& executor);
+    void begin(RunningTask& task);
+    void locate_inputs(RunningTask& task);
+    void follow_fetch(RunningTask& task, FetchStatus status);
+    void review_fetches();
+    void drop_inputs(RunningTask& task);
+    void compute(RunningTask& task);
+    void wake_at(RunningTask& task, Instant due);
     void wake(RunningTask* task);
-    void finish(RunningTask& task);
+    [[gnu::noinline]] void fail(RunningTask& task, const TaskResult& result);
+    [[gnu::noinline]] void fail_fetch(RunningTask& task);
     void report(RunningTask& task, const TaskReport& report);
     void retire(RunningTask& task);
 
-    Cluster& cluster_;
+    RunContext& run_;
+    RpcBus& bus_;
+    Executors& executors_;
+    ShuffleFiles& files_;
+    SourceHealth& health_;
+    const WarmUp& warm_up_;
+    TrackerWorker tracker_;
+    ShuffleFetcher fetcher_;
+    TaskFilter* filter_ = nullptr;
     Recycler<RunningTask> tasks_;
-    PerExecutor<std::vector<RunningTask*>> threads_;  ///< Those whose task is over too.
+    Recycler<FetchState> fetches_;
+    std::int64_t waiting_fetches_ = 0;
+    Alarm review_;
+    std::vector<Party> changed_;  // Since the last review.
 };
 
 }  // namespace stagesim

@@ -2,18 +2,29 @@
 
 #include <vector>
 
+#include "cluster/executor/decommissioning.hpp"
 #include "cluster/faults/fault_plan.hpp"
 #include "cluster/faults/victims.hpp"
-#include "cluster/rpc/network.hpp"
 
 namespace stagesim {
 
-struct Cluster;
+/// What a fault can act on.
+struct FaultTargets {
+    Hosts& hosts;
+    Network& network;
+    const Executors& executors;
+    ShuffleFiles& files;
+    Processes& processes;
+    Decommissioning& decommissioning;
+    Driver& driver;
+    ClusterManager& manager;
+};
 
 /// What a fault does to its victim, and the end of that when it has a `for` or a `notice`.
 class FaultEffects {
 public:
-    explicit FaultEffects(Cluster& cluster) : cluster_(cluster) {}
+    FaultEffects(RunContext& run, const FaultPlan& plan, FaultTargets targets)
+        : run_(run), plan_(plan), targets_(targets) {}
 
     void strike(FaultIndex fault, const Party& victim);
     void lose(FaultIndex fault, const Victims::Output& output);
@@ -26,12 +37,15 @@ private:
         std::vector<ExecutorId> executors;
     };
 
-    [[nodiscard]] const Fault& spec_of(FaultIndex fault) const;
     [[nodiscard]] Address address_of(const Party& party) const;
     void inject(FaultIndex fault, FaultInjected event);
+    void kill(const Fault& spec, Address victim);
+    void review_network(const Party& side);
     void end(std::int32_t id);
 
-    Cluster& cluster_;
+    RunContext& run_;
+    const FaultPlan& plan_;
+    FaultTargets targets_;
     std::vector<Effect> effects_;
 };
 

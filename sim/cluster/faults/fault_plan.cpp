@@ -78,7 +78,6 @@ FaultPlan::FaultPlan(const Scenario& scenario) {
         }
     }
     std::ranges::sort(task_rules);
-    watches_tasks = !task_rules.empty();
 }
 
 std::span<const FaultPlan::TaskRule> FaultPlan::task_rules_for(NodeId stage,

@@ -36,10 +36,11 @@ struct FaultPlan {
     [[nodiscard]] std::span<const TaskRule> task_rules_for(NodeId stage,
                                                            std::int32_t partition) const;
 
+    const Fault& operator[](FaultIndex fault) const { return *all[fault].spec; }
+
     std::vector<PlannedFault> all;
     std::vector<FaultIndex> message_rules;
     std::vector<TaskRule> task_rules;  ///< Sorted. Includes faults that each task start draws for.
-    bool watches_tasks = false;
 };
 
 }  // namespace stagesim

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
-#include "stagesim/fault.hpp"
-#include "stagesim/random.hpp"
+#include "cluster/executor/shuffle_files.hpp"
+#include "cluster/machines/hosts.hpp"
+#include "cluster/manager/cluster_manager.hpp"
+#include "driver/driver.hpp"
 
 namespace stagesim {
 
-struct Cluster;
-
 /// Whom a fault hits: those it names, whoever has the role, or a draw among the living.
-class Victims : public ObserverOf<Victims> {
+class Victims {
 public:
     struct Output {
         NodeId stage;
@@ -20,7 +19,14 @@ public:
         ExecutorId holder;
     };
 
-    explicit Victims(Cluster& cluster);
+    Victims(const Graph& graph, const Hosts& hosts, const Executors& executors,
+            const ShuffleFiles& files, const Driver& driver, const ClusterManager& manager)
+        : graph_(graph),
+          hosts_(hosts),
+          executors_(executors),
+          files_(files),
+          driver_(driver),
+          manager_(manager) {}
 
     /// `within` narrows a draw to the host whose turn it is, or the executor whose task drew it.
     std::vector<Party> choose(const Fault& fault, Random& random,
@@ -31,17 +37,16 @@ public:
     /// The executor or host that a fault names, directly or by role.
     [[nodiscard]] std::optional<Party> named(const Fault& fault) const;
 
-    void on(const Record& record, const TaskLaunched& launched);
-    void on(const Record& record, const TaskEnded& ended);
-
 private:
     [[nodiscard]] std::optional<ExecutorId> holder_of(const Role& role) const;
     [[nodiscard]] bool is_living(const Party& party) const;
 
-    Cluster& cluster_;
-    std::vector<bool> stage_has_role_;
-    /// As the driver sees them, so a task counts from its launch.
-    std::map<TaskId, Output> running_;
+    const Graph& graph_;
+    const Hosts& hosts_;
+    const Executors& executors_;
+    const ShuffleFiles& files_;
+    const Driver& driver_;
+    const ClusterManager& manager_;
 };
 
 }  // namespace stagesim

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "cluster/shuffle/map_statuses.hpp"
+#include "cluster/rpc/map_statuses.hpp"
 #include "driver/inputs.hpp"
+#include "stagesim/time.hpp"
 
 namespace stagesim {
 
@@ -11,6 +12,7 @@ struct TaskDescription {
     std::int32_t stage_attempt = 0;
     std::int32_t attempt = 0;
     std::int32_t epoch = 0;
+    Instant not_before;  ///< When the driver is done with its own work for the stage.
     bool writes_shuffle = false;
 };
 
@@ -18,6 +20,12 @@ struct TaskDescription {
 struct TaskReport {
     TaskResult result;
     EventId failure = EventId::none;  ///< The event that made the task fail.
+};
+
+/// What a RegisterExecutor carries.
+struct ExecutorInfo {
+    HostId host = HostId::none;
+    std::int32_t cores = 0;
 };
 
 struct OpenAsk;
@@ -28,13 +36,14 @@ struct AskRef {
     MessageId request = MessageId::none;
 };
 
-/// A message on its way. Of the members after `sent`, only those of its kind mean anything.
+/// A message on its way. Of the members after `ask`, only those of its kind mean anything.
 struct alignas(64) Envelope {
     Message message;
     EventId sent = EventId::none;
     AskRef ask;
     TaskDescription description;
     TaskReport report;
+    ExecutorInfo executor;
     MapStatuses::Shared statuses;
 };
 

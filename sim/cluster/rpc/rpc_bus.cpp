@@ -1,9 +1,7 @@
 #include "cluster/rpc/rpc_bus.hpp"
 
 #include <algorithm>
-
-#include "cluster/cluster.hpp"
-#include "kernel/arithmetic.hpp"
+#include <utility>
 
 namespace stagesim {
 namespace {
@@ -23,172 +21,185 @@ Duration retransmission_delay(Random random, const NetworkSpec& network) {
 
 }  // namespace
 
-RpcBus::RpcBus(Cluster& cluster) : cluster_(cluster), events_(cluster.events) {
-    const NetworkSpec& network = cluster.model.scenario.network;
-    const auto* constant = std::get_if<Duration>(&network.latency);
-    if (constant != nullptr && network.packet_loss == 0 &&
-        cluster.model.faults.message_rules.empty()) {
-        fixed_latency_ = *constant;
+RpcBus::RpcBus(RunContext& run)
+    : run_(run),
+      events_(run.events),
+      clock_(run.clock),
+      patience_(run.settings.rpc.heartbeat_interval) {
+    const NetworkSpec& network = run.model.scenario.network;
+    if (const auto* constant = std::get_if<Duration>(&network.latency)) {
+        is_plain_ = network.packet_loss == 0;
+        latency_ = *constant;
     }
+    connections_.reserve(run.model.cluster.executors.size());
 }
 
-void RpcBus::ask(const Message& request, Duration time_out) {
+void RpcBus::filter_with(MessageFilter& filter) {
+    STAGESIM_ASSERT(sent_ == 0);
+    filter_ = &filter;
+    is_plain_ = false;
+}
+
+void RpcBus::connect(ExecutorId executor) {
+    STAGESIM_ASSERT(index_of(executor) == connections_.size());
+    connections_.emplace_back();
+}
+
+Envelope& RpcBus::ask(const Message& request, Duration time_out) {
+    STAGESIM_ASSERT(request.to == ExecutorId::driver && askers_[index_of(request.message)]);
     Envelope& envelope = send(request);
     OpenAsk& ask = asks_.take();
     ask.request = envelope.message;
     envelope.ask = {&ask, ask.request.id};
     const CauseScope cause(events_, envelope.sent);
-    ask.time_out = cluster_.clock.after<&RpcBus::time_out>(time_out, this, &ask);
+    ask.time_out = clock_.after<&RpcBus::time_out>(time_out, this, &ask);
+    return envelope;
 }
 
-void RpcBus::reply(AskRef ask, const Message& message, MapStatuses::Shared statuses,
-                   std::int64_t bytes) {
-    Envelope& envelope = send(message, bytes);
+Envelope& RpcBus::reply(AskRef ask, const Message& message, Duration transfer) {
+    STAGESIM_ASSERT(ask.ask != nullptr && message.from == ExecutorId::driver);
+    Envelope& envelope = send(message, transfer);
     envelope.ask = ask;
-    envelope.statuses = std::move(statuses);
+    return envelope;
 }
 
 void RpcBus::set_stalled(ExecutorId executor, bool stalled) {
-    if (std::exchange(connections_[executor].stalled, stalled) == stalled) return;
+    if (std::exchange(connection(executor).stalled, stalled) == stalled) return;
     if (stalled) {
         note_trouble(executor);
-        return cluster_.heartbeats.watch(executor);
+        if (on_hold_up_) on_hold_up_(executor);
+        return;
     }
-    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, up});
-    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, down});
+    clock_.soon<&RpcBus::release_held>(this, Lane{executor, up});
+    clock_.soon<&RpcBus::release_held>(this, Lane{executor, down});
 }
 
-void RpcBus::thaw(ExecutorId executor) {
-    cluster_.clock.soon<&RpcBus::release_held>(this, Lane{executor, down});
-    for (const AskRef& overdue : std::exchange(backlogs_.make(executor).overdue, {})) {
+void RpcBus::pause(ExecutorId executor) {
+    STAGESIM_ASSERT(!is_paused(executor));
+    connection(executor).paused = true;
+    note_trouble(executor);
+    if (on_hold_up_) on_hold_up_(executor);
+}
+
+void RpcBus::resume(ExecutorId executor) {
+    STAGESIM_ASSERT(is_paused(executor));
+    connection(executor).paused = false;
+    clock_.soon<&RpcBus::release_held>(this, Lane{executor, down});
+    for (const AskRef& overdue : std::exchange(troubles_.at(executor).overdue, {})) {
         if (overdue.ask->request.id != overdue.request) continue;
-        overdue.ask->time_out =
-            cluster_.clock.after<&RpcBus::time_out>(Duration{1}, this, overdue.ask);
+        overdue.ask->time_out = clock_.after<&RpcBus::time_out>(Duration{1}, this, overdue.ask);
     }
 }
 
 void RpcBus::close(ExecutorId executor) {
-    Connection& connection = connections_[executor];
-    note_trouble(executor);
-    connection.reset |= connection.stalled;
-    if (!backlogs_.holds(executor)) return;
-    for (const std::int32_t direction : {up, down}) {
-        connection.directions[direction].held_count = 0;
-        for (Envelope* envelope : std::exchange(backlogs_[executor].held[direction], {})) {
-            connection.reset = connection.reset || direction == up;  // Keep the order: no gaps.
+    Connection& closing = connection(executor);
+    STAGESIM_ASSERT(!closing.closed);
+    closing.closed = true;
+    Trouble& trouble = note_trouble(executor);
+    trouble.closed_by = events_.cause();
+    // What follows a lost message cannot arrive either.
+    closing.reset |= closing.stalled || !trouble.held[up].empty();
+    for (std::list<Envelope*>& held : trouble.held) {
+        for (Envelope* envelope : std::exchange(held, {}))
             drop(*envelope, DropReason::connection_closed);
-        }
     }
-}
-
-void RpcBus::expect(const Envelope* envelope, Lead lead) const {
-    const Message& message = envelope->message;
-    const ExecutorId executor = executor_end(message);
-    if (message.message == MessageKind::launch_task) cluster_.tasks.expect_launch(executor, lead);
-    const bool is_status = message.message == MessageKind::status_update;
-    if (lead == Lead::near) {
-        if (is_status && message.state != TaskState::running)
-            cluster_.driver.expect_result(message.task);
-        return;
-    }
-    prefetch(&envelope->report);
-    expect_use(executor);
-    if (!is_status) return;
-    cluster_.backend.expect_report(executor);
-    cluster_.driver.expect_report(message.task, executor);
+    if (on_hold_up_) on_hold_up_(executor);
 }
 
 bool RpcBus::is_backed_up(ExecutorId executor, Duration patience) const {
-    const Connection& connection = connections_[executor];
-    const auto is_late = [&](const Direction& direction) {
-        return direction.held_count > 0 || direction.last_arrival > cluster_.now() + patience;
-    };
-    return connection.stalled || std::ranges::any_of(connection.directions, is_late);
+    const Connection& asked = connection(executor);
+    if (asked.stalled || std::ranges::max(asked.last_arrival) > events_.now() + patience)
+        return true;
+    if (!asked.ever_troubled) return false;
+    const auto& held = troubles_.at(executor).held;
+    return !held[up].empty() || !held[down].empty();
 }
 
-void RpcBus::transmit(Envelope& envelope, Lane lane, std::int64_t bytes) {
-    const CauseScope cause(events_, envelope.sent);
-    Direction& direction = connections_[lane.executor].directions[lane.direction];
-    const std::uint32_t index = direction.sent++;
-    const std::optional<Duration> travel =
-        fixed_latency_ ? fixed_latency_ : travel_time(envelope, index);
-    if (!travel) return;
-
-    Instant arrival = std::max(direction.last_arrival, cluster_.now() + *travel);
-    if (bytes > 0) arrival += transfer_time(bytes, cluster_.model.scenario.network.bandwidth);
-    direction.last_arrival = std::min(arrival, Clock::beyond_the_end);
-    ++in_flight_;
-    cluster_.clock.at<&RpcBus::arrive>(arrival, this, &envelope, AlarmKind::delivery);
-    // Heartbeats share the connection, so they are held up too.
-    if (arrival - cluster_.now() > cluster_.settings.rpc.heartbeat_interval) [[unlikely]] {
-        const EventId trouble = connections_[lane.executor].trouble;
-        if (trouble != EventId::none) events_.set_cause(trouble);
-        cluster_.heartbeats.watch(lane.executor);
-    }
-}
-
-std::optional<Duration> RpcBus::travel_time(Envelope& envelope, std::uint32_t index) {
-    const NetworkSpec& network = cluster_.model.scenario.network;
+void RpcBus::transmit(Envelope& envelope, Duration transfer) {
+    const NetworkSpec& network = run_.model.scenario.network;
     const Lane lane = lane_of(envelope.message);
-    const std::uint64_t key = (index_of(lane.executor) * 2 + lane.direction) << 32 | index;
-    Duration travel = Random(cluster_.seed, Purpose::latency, key).draw(network.latency);
+    const std::uint64_t key = (std::uint64_t{index_of(lane.executor)} * 2 + lane.direction) << 32U |
+                              connection(lane.executor).drawn[lane.direction]++;
+    Duration travel = run_.random(Purpose::latency, key).draw(network.latency);
     if (network.packet_loss > 0) {
-        travel += retransmission_delay(Random(cluster_.seed, Purpose::packet_loss, key), network);
+        travel += retransmission_delay(run_.random(Purpose::packet_loss, key), network);
     }
-    if (cluster_.model.faults.message_rules.empty()) return travel;
-    const std::optional<Duration> delay = cluster_.rules.judge(envelope.message, key);
+    if (filter_ == nullptr) return launch(envelope, lane, travel, transfer, envelope.sent);
+
+    const CauseScope cause(events_, envelope.sent);
+    const std::optional<Duration> delay = filter_->judge(envelope.message, key);
     if (!delay) {
         events_.set_cause(drop(envelope, DropReason::fault));
-        dropped_.push_back({envelope.message, cluster_.now(), events_.cause()});
+        dropped_.push_back({envelope.message, events_.now(), events_.cause()});
     }
     if (events_.cause() != envelope.sent) note_trouble(lane.executor);
-    return delay ? std::optional(travel + *delay) : std::nullopt;
+    if (delay) launch(envelope, lane, travel + *delay, transfer, events_.cause());
 }
 
-void RpcBus::note_trouble(ExecutorId executor) {
-    connections_[executor].trouble = events_.cause();
-    connections_[executor].ever_troubled = true;
+void RpcBus::report_long_wait(ExecutorId executor, EventId cause) {
+    const EventId trouble = last_trouble(executor);
+    const CauseScope scope(events_, trouble != EventId::none ? trouble : cause);
+    if (on_hold_up_) on_hold_up_(executor);
+}
+
+RpcBus::Trouble& RpcBus::note_trouble(ExecutorId executor) {
+    connection(executor).ever_troubled = true;
+    Trouble& trouble = troubles_[executor];
+    trouble.last = events_.cause();
+    return trouble;
+}
+
+EventId RpcBus::last_trouble(ExecutorId executor) const {
+    return connection(executor).ever_troubled ? troubles_.at(executor).last : EventId::none;
 }
 
 void RpcBus::arrive(Envelope* envelope) {
     --in_flight_;
     const Lane lane = lane_of(envelope->message);
-    Connection& connection = connections_[lane.executor];
-    if (!connection.ever_troubled) [[likely]]
-        return deliver(*envelope);
-    if (connection.reset || (lane.direction == down && !cluster_.executors[lane.executor].alive)) {
-        events_.set_cause(cluster_.executors[lane.executor].trouble);
-        drop(*envelope, DropReason::connection_closed);
+    if (connection(lane.executor).ever_troubled && intercept(*envelope, lane)) [[unlikely]]
         return;
+    deliver(*envelope);
+}
+
+/// Returns whether the message is lost or must wait.
+bool RpcBus::intercept(Envelope& envelope, Lane lane) {
+    const Connection& troubled = connection(lane.executor);
+    Trouble& trouble = troubles_.at(lane.executor);
+    if (troubled.reset || (lane.direction == down && troubled.closed)) {
+        events_.set_cause(trouble.closed_by);
+        drop(envelope, DropReason::connection_closed);
+        return true;
     }
-    Direction& direction = connection.directions[lane.direction];
-    if (direction.held_count == 0 && !is_blocked(lane)) return deliver(*envelope);
-    ++direction.held_count;
-    backlogs_.make(lane.executor).held[lane.direction].push_back(envelope);
+    std::list<Envelope*>& held = trouble.held[lane.direction];
+    if (held.empty() && !is_blocked(lane)) return false;
+    held.push_back(&envelope);
+    return true;
 }
 
 bool RpcBus::is_blocked(Lane lane) const {
-    return connections_[lane.executor].stalled ||
-           (lane.direction == down && cluster_.executors[lane.executor].is_frozen());
+    return is_stalled(lane.executor) || (lane.direction == down && is_paused(lane.executor));
 }
 
 /// One message a step, like any other arrival.
 void RpcBus::release_held(Lane lane) {
-    Direction& direction = connections_[lane.executor].directions[lane.direction];
-    if (direction.held_count == 0 || is_blocked(lane)) return;
-    std::list<Envelope*>& held = backlogs_[lane.executor].held[lane.direction];
+    std::list<Envelope*>& held = troubles_.at(lane.executor).held[lane.direction];
+    if (held.empty() || is_blocked(lane)) return;
     Envelope& envelope = *held.front();
     held.pop_front();
-    if (--direction.held_count > 0) cluster_.clock.soon<&RpcBus::release_held>(this, lane);
+    if (!held.empty()) clock_.soon<&RpcBus::release_held>(this, lane);
     events_.set_cause(envelope.sent);
     deliver(envelope);
 }
 
-void RpcBus::deliver(Envelope& envelope) {
+[[gnu::always_inline]] inline void RpcBus::deliver(Envelope& envelope) {
     events_.emit_cause(MessageDelivered{envelope.message});
     const bool is_reply =
         envelope.ask.ask != nullptr && envelope.message.from == ExecutorId::driver;
-    if (!is_reply || settle(envelope.ask)) cluster_.route(envelope);
+    if (!is_reply || settle(envelope.ask)) {
+        const Callback<Envelope&>& receiver = receivers_[index_of(envelope.message.message)];
+        STAGESIM_ASSERT(receiver);
+        receiver(envelope);
+    }
     envelopes_.give_back(envelope);
 }
 
@@ -201,7 +212,7 @@ EventId RpcBus::drop(Envelope& envelope, DropReason reason) {
 /// Ends an ask. False if it was over already.
 bool RpcBus::settle(AskRef ask) {
     if (ask.ask->request.id != ask.request) return false;
-    cluster_.clock.cancel(ask.ask->time_out);
+    clock_.cancel(ask.ask->time_out);
     ask.ask->request.id = MessageId::none;
     asks_.give_back(*ask.ask);
     return true;
@@ -209,20 +220,20 @@ bool RpcBus::settle(AskRef ask) {
 
 void RpcBus::time_out(OpenAsk* ask) {
     const Message request = ask->request;
-    const Executor& asker = cluster_.executors[request.from];
-    if (asker.alive && asker.is_frozen()) {
-        return backlogs_.make(request.from).overdue.push_back({ask, request.id});
+    const ExecutorId asker = request.from;
+    if (is_paused(asker) && !is_closed(asker)) {
+        return troubles_.at(asker).overdue.push_back({ask, request.id});
     }
     settle({ask, request.id});
-    if (!asker.alive) return;
-    const EventId trouble = connections_[request.from].trouble;
+    if (is_closed(asker)) return;
+    const EventId trouble = last_trouble(asker);
     if (trouble > events_.cause() ||
-        (trouble != EventId::none && is_backed_up(request.from, Duration{}))) {
+        (trouble != EventId::none && is_backed_up(asker, Duration{}))) {
         events_.set_cause(trouble);
     }
     events_.emit_cause(
-        AskTimedOut{.id = request.id, .message = request.message, .executor = request.from});
-    cluster_.route_time_out(request);
+        AskTimedOut{.id = request.id, .message = request.message, .executor = asker});
+    askers_[index_of(request.message)](request);
 }
 
 }  // namespace stagesim

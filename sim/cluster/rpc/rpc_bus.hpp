@@ -2,20 +2,30 @@
 
 #include <array>
 #include <list>
+#include <map>
+#include <optional>
 #include <vector>
 
-#include "cluster/clock.hpp"
-#include "cluster/per_id.hpp"
+#include "cluster/context.hpp"
 #include "cluster/rpc/envelope.hpp"
+#include "kernel/callback.hpp"
 #include "kernel/recycler.hpp"
 
 namespace stagesim {
 
-struct Cluster;
-
 struct OpenAsk {
     Message request;  ///< Its id is none once the ask is over.
     Alarm time_out;
+};
+
+/// Delays or drops chosen messages.
+class MessageFilter {
+public:
+    virtual ~MessageFilter() = default;
+    /// The extra delay of a message that is sent, or nothing if it is dropped. What hits it becomes
+    /// the stream's cause. `key` tells this message from all others.
+    virtual std::optional<Duration> judge(const Message& message, std::uint64_t key) = 0;
+    [[nodiscard]] virtual bool may_hit(const Message& message) const = 0;
 };
 
 /// Carries every message between the driver and the executors. Each executor has one connection,
@@ -28,99 +38,156 @@ public:
         EventId event;
     };
 
-    explicit RpcBus(Cluster& cluster);
+    explicit RpcBus(RunContext& run);
 
-    void connect(ExecutorId executor) { connections_.make(executor); }
+    // Who hears what. An endpoint names itself when it is made.
 
-    /// One way. The caller may then fill in what else the envelope carries.
-    [[gnu::always_inline]] Envelope& send(Message message, std::int64_t bytes = 0) {
+    template <auto Method, class Endpoint>
+    void on_message(MessageKind kind, Endpoint& endpoint) {
+        STAGESIM_ASSERT(!receivers_[index_of(kind)]);
+        receivers_[index_of(kind)] = Callback<Envelope&>::to<Method>(endpoint);
+    }
+    /// The asker, if no reply to that kind of request comes in time.
+    template <auto Method, class Endpoint>
+    void on_time_out(MessageKind kind, Endpoint& endpoint) {
+        askers_[index_of(kind)] = Callback<const Message&>::to<Method>(endpoint);
+    }
+    /// Messages on that executor's connection may be late, because of the stream's current cause.
+    void on_hold_up(Callback<ExecutorId> listener) { on_hold_up_ = listener; }
+    /// The driver's side of a connection has seen it close.
+    void on_hang_up(Callback<ExecutorId> listener) { on_hang_up_ = listener; }
+    void filter_with(MessageFilter& filter);
+
+    /// Executors connect in the order of their ids.
+    void connect(ExecutorId executor);
+
+    /// One way. The caller may then fill in what else the envelope carries. `transfer` is how long
+    /// its bytes take, beyond the latency.
+    [[gnu::always_inline]] Envelope& send(Message message, Duration transfer = {}) {
         message.id = MessageId{sent_++};
         Envelope& envelope = envelopes_.take();
         envelope.message = message;
         envelope.ask.ask = nullptr;
         envelope.sent = events_.emit(MessageSent{message});
-        transmit(envelope, lane_of(message), bytes);
+        if (is_plain_ && transfer == Duration{}) [[likely]] {
+            launch(envelope, lane_of(message), latency_, transfer, envelope.sent);
+        } else {
+            transmit(envelope, transfer);
+        }
         return envelope;
     }
 
     /// From an executor. It gets the reply or a time-out; a reply after that is discarded.
-    void ask(const Message& request, Duration time_out);
-    void reply(AskRef ask, const Message& message, MapStatuses::Shared statuses = {},
-               std::int64_t bytes = 0);
+    Envelope& ask(const Message& request, Duration time_out);
+    Envelope& reply(AskRef ask, const Message& message, Duration transfer = {});
 
-    /// The stream's current cause may hold up or lose messages on this connection.
-    void note_trouble(ExecutorId executor);
+    // What befalls a connection, because of the stream's current cause.
+
     /// While a partition lasts, messages queue up in both directions.
     void set_stalled(ExecutorId executor, bool stalled);
-    /// A thawed executor reads what came meanwhile, and then notices its time-outs.
-    void thaw(ExecutorId executor);
-    /// Undelivered messages vanish in both directions.
-    void reset(ExecutorId executor) { connections_[executor].reset = true; }
+    /// The process is frozen: it reads nothing, and notices no time-out.
+    void pause(ExecutorId executor);
+    /// It reads what came meanwhile, and then notices its time-outs.
+    void resume(ExecutorId executor);
+    /// Undelivered messages vanish in both directions. The executor must close its end next.
+    void reset(ExecutorId executor) { connection(executor).reset = true; }
     /// The process is gone. What it had put on the wire still arrives, unless that is stalled.
     void close(ExecutorId executor);
-
-    void expect(const Envelope* envelope, Lead lead) const;
-    void expect_use(ExecutorId executor) const { prefetch_all(connections_[executor]); }
+    /// Lets the driver see that the connection is closed.
+    void hang_up(ExecutorId executor) const { on_hang_up_(executor); }
 
     [[nodiscard]] bool is_stalled(ExecutorId executor) const {
-        return connections_[executor].stalled;
+        return connection(executor).stalled;
     }
+    [[nodiscard]] bool is_paused(ExecutorId executor) const { return connection(executor).paused; }
+    [[nodiscard]] bool is_closed(ExecutorId executor) const { return connection(executor).closed; }
     /// Whether a message sent now would wait behind others for longer than `patience`.
     [[nodiscard]] bool is_backed_up(ExecutorId executor, Duration patience) const;
+    [[nodiscard]] bool may_be_filtered(const Message& message) const {
+        return filter_ != nullptr && filter_->may_hit(message);
+    }
     [[nodiscard]] std::int64_t in_flight() const { return in_flight_; }
-    [[nodiscard]] const std::vector<Dropped>& dropped_by_faults() const { return dropped_; }
+    [[nodiscard]] const std::vector<Dropped>& dropped_by_filter() const { return dropped_; }
 
 private:
-    struct Direction {
-        Instant last_arrival;
-        std::uint32_t sent = 0;
-        std::uint32_t held_count = 0;
-    };
+    static constexpr std::int32_t up = 0;  // Towards the driver.
+    static constexpr std::int32_t down = 1;
 
-    struct Connection {
-        std::array<Direction, 2> directions;
-        bool ever_troubled = false;
-        bool stalled = false;
-        bool reset = false;
-        EventId trouble = EventId::none;  ///< The last fault that hit it.
-    };
-
-    /// Kept apart from Connection, which every message touches.
-    struct Backlog {
-        std::array<std::list<Envelope*>, 2> held;
-        std::vector<AskRef> overdue;
-    };
-
+    /// One direction of one connection.
     struct Lane {
         ExecutorId executor;
         std::int32_t direction;
     };
-    static constexpr std::int32_t up = 0;  // Towards the driver.
-    static constexpr std::int32_t down = 1;
+
+    struct Connection {
+        std::array<Instant, 2> last_arrival;
+        std::array<std::uint32_t, 2> drawn{};  ///< How many latencies.
+        bool ever_troubled = false;
+        bool stalled = false;
+        bool paused = false;
+        bool reset = false;
+        bool closed = false;
+    };
+
+    /// What only a troubled connection has.
+    struct Trouble {
+        EventId last = EventId::none;
+        EventId closed_by = EventId::none;
+        std::array<std::list<Envelope*>, 2> held;
+        std::vector<AskRef> overdue;
+    };
+
     static Lane lane_of(const Message& message) {
         return {executor_end(message), message.from == ExecutorId::driver ? down : up};
     }
+    Connection& connection(ExecutorId executor) { return connections_[index_of(executor)]; }
+    [[nodiscard]] const Connection& connection(ExecutorId executor) const {
+        return connections_[index_of(executor)];
+    }
 
-    void transmit(Envelope& envelope, Lane lane, std::int64_t bytes);
-    std::optional<Duration> travel_time(Envelope& envelope, std::uint32_t index);
+    [[gnu::always_inline]] void launch(Envelope& envelope, Lane lane, Duration travel,
+                                       Duration transfer, EventId cause) {
+        Instant& arrival = connection(lane.executor).last_arrival[lane.direction];
+        const Instant now = events_.now();
+        arrival = std::min(std::max(arrival, now + travel) + transfer, Clock::beyond_the_end);
+        ++in_flight_;
+        clock_.deliver_at<&RpcBus::arrive>(arrival, cause, this, &envelope);
+        if (arrival - now > patience_) [[unlikely]]
+            report_long_wait(lane.executor, cause);
+    }
+
+    [[gnu::noinline]] void transmit(Envelope& envelope, Duration transfer);
+    [[gnu::noinline]] void report_long_wait(ExecutorId executor, EventId cause);
+    Trouble& note_trouble(ExecutorId executor);
+    [[nodiscard]] EventId last_trouble(ExecutorId executor) const;
     void arrive(Envelope* envelope);
+    [[gnu::noinline]] bool intercept(Envelope& envelope, Lane lane);
     [[nodiscard]] bool is_blocked(Lane lane) const;
     void release_held(Lane lane);
     void deliver(Envelope& envelope);
     EventId drop(Envelope& envelope, DropReason reason);
-    bool settle(AskRef ask);
+    [[gnu::noinline]] bool settle(AskRef ask);
     void time_out(OpenAsk* ask);
 
-    Cluster& cluster_;
+    static constexpr std::size_t kinds = names_of<MessageKind>.size();
+
+    RunContext& run_;
     EventStream& events_;
-    /// Set if every message takes this long.
-    std::optional<Duration> fixed_latency_;
-    PerExecutor<Connection> connections_;
-    PerExecutor<Backlog> backlogs_;
-    Recycler<Envelope> envelopes_;
-    Recycler<OpenAsk> asks_;
+    Clock& clock_;
+    bool is_plain_ = false;  // Every message takes `latency_`, and none is lost.
+    Duration latency_{};
+    Duration patience_;  // A longer wait is a hold-up.
     std::int64_t sent_ = 0;
     std::int64_t in_flight_ = 0;
+    std::vector<Connection> connections_;
+    Recycler<Envelope> envelopes_;
+    std::array<Callback<Envelope&>, kinds> receivers_;
+    std::array<Callback<const Message&>, kinds> askers_;
+    Callback<ExecutorId> on_hold_up_;
+    Callback<ExecutorId> on_hang_up_;
+    MessageFilter* filter_ = nullptr;
+    std::map<ExecutorId, Trouble> troubles_;
+    Recycler<OpenAsk> asks_;
     std::vector<Dropped> dropped_;
 };
 

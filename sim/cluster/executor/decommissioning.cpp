@@ -1,0 +1,56 @@
+#include "cluster/executor/decommissioning.hpp"
+
+namespace stagesim {
+namespace {
+
+constexpr Duration poll_interval = std::chrono::seconds(1);
+
+}  // namespace
+
+Decommissioning::Decommissioning(RunContext& run, RpcBus& bus, Executors& executors,
+                                 Processes& processes, Migration& migration)
+    : run_(run),
+      settings_(run.settings.decommission),
+      bus_(bus),
+      executors_(executors),
+      processes_(processes),
+      migration_(migration) {
+    bus.on_message<&Decommissioning::on_order>(MessageKind::decommission_executor, *this);
+}
+
+void Decommissioning::give_notice(ExecutorId executor) {
+    const Executor& process = executors_[executor];
+    if (!settings_.enabled || process.departure || !process.is_responsive()) return;
+    bus_.send(to_driver(MessageKind::executor_decommissioning, executor));
+    begin(executor);
+}
+
+void Decommissioning::begin(ExecutorId executor) {
+    std::unique_ptr<Departure>& departure = executors_[executor].departure;
+    if (departure) return;
+    departure = std::make_unique<Departure>();
+    departure->last_busy = run_.now();
+    run_.clock.after<&Decommissioning::poll>(poll_interval, this, executor);
+    if (settings_.force_kill_timeout) {
+        run_.clock.after<&Decommissioning::leave>(*settings_.force_kill_timeout, this, executor);
+    }
+    if (settings_.migrate_shuffle_blocks) migration_.scan(executor);
+}
+
+void Decommissioning::poll(ExecutorId executor) {
+    const Executor& process = executors_[executor];
+    if (!process.alive) return;
+    if (!process.running_tasks().empty() || process.is_frozen()) {
+        process.departure->last_busy = run_.now();
+    } else if (has_moved_all(*process.departure)) {
+        return leave(executor);
+    }
+    run_.clock.after<&Decommissioning::poll>(poll_interval, this, executor);
+}
+
+bool Decommissioning::has_moved_all(const Departure& departure) const {
+    return !settings_.migrate_shuffle_blocks || departure.has_nowhere_to_go ||
+           departure.clean_scan >= departure.last_busy;
+}
+
+}  // namespace stagesim

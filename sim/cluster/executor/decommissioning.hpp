@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cluster/executor/migration.hpp"
+#include "cluster/executor/processes.hpp"
+
+namespace stagesim {
+
+/// An executor's way out after a notice: it finishes its tasks, has its outputs migrated, and
+/// exits.
+class Decommissioning {
+public:
+    Decommissioning(RunContext& run, RpcBus& bus, Executors& executors, Processes& processes,
+                    Migration& migration);
+
+    /// The signal from the cloud. Ignored unless spark.decommission.enabled is set.
+    void give_notice(ExecutorId executor);
+
+private:
+    void on_order(const Envelope& order) { begin(order.message.to); }
+    void begin(ExecutorId executor);
+    void poll(ExecutorId executor);
+    [[nodiscard]] bool has_moved_all(const Departure& departure) const;
+    void leave(ExecutorId executor) { processes_.exit(executor, LossReason::decommissioned); }
+
+    RunContext& run_;
+    const DecommissionSettings& settings_;
+    RpcBus& bus_;
+    Executors& executors_;
+    Processes& processes_;
+    Migration& migration_;
+};
+
+}  // namespace stagesim

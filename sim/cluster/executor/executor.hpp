@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cluster/executor/running_task.hpp"
+#include "cluster/machines/address.hpp"
+
+namespace stagesim {
+
+/// An executor's MapOutputTrackerWorker.
+struct TrackerCache {
+    struct Entry {
+        ShuffleId shuffle;
+        CachedStatuses::Shared cached;
+    };
+
+    /// `task` is null for the request itself, which outlives a waiter that is killed.
+    struct Waiter {
+        ShuffleId shuffle;
+        RunningTask* task;
+    };
+
+    std::int32_t epoch = 0;
+    boost::container::small_vector<Entry, 2> entries;  ///< By shuffle.
+    std::vector<Waiter> waiters;
+};
+
+/// What a cold process must still get through before it can work.
+struct Warmth {
+    Duration cost{};
+    std::optional<Instant> warm;
+    std::map<NodeId, Instant> warm_for_stage;
+};
+
+/// The files that one map task wrote.
+struct MapOutput {
+    NodeId node = NodeId::none;
+    std::int32_t partition = 0;
+    TaskId writer = TaskId::none;
+};
+
+/// An executor's way out after a notice.
+struct Departure {
+    struct Pending {
+        MapOutput output;
+        std::int32_t failures = 0;
+    };
+
+    /// A thread that uploads to one peer, one output at a time.
+    struct Uploader {
+        ExecutorId peer = ExecutorId::none;
+        std::optional<Pending> uploading;
+    };
+
+    Instant last_busy;
+    std::deque<Pending> queue;
+    std::vector<Uploader> uploaders;
+    std::vector<ExecutorId> spare_peers;  ///< The next to be used is last.
+    Instant link_free;
+    std::uint64_t uploads = 0;
+    std::optional<Instant> clean_scan;  ///< The last scan, if it found nothing left to move.
+    bool has_nowhere_to_go = false;
+};
+
+/// An executor's process, as it really is. The driver's view of it is in DriverEndpoint.
+struct Executor {
+    HostId host = HostId::none;
+    std::int32_t cores = 0;
+    bool alive = true;
+    std::int32_t freezes = 0;
+    double slowdown = 1;
+    RunningTask* spare_task = nullptr;
+    TrackerCache tracker;
+
+    Instant link_free;         ///< Its tasks' fetches take turns on its bandwidth.
+    std::int32_t fetches = 0;  ///< How many of its tasks wait for their inputs.
+    /// Executors on its host whose directories it knows, and can read without them.
+    std::vector<ExecutorId> known_neighbours;
+
+    std::vector<RunningTask*> threads;  ///< Those whose task is over too.
+    std::vector<double> slowdowns;      ///< The factors that make up `slowdown`.
+    Warmth warmth;
+    std::vector<MapOutput> unqueued_outputs;  ///< Listed only if outputs can migrate.
+    std::unique_ptr<Departure> departure;
+    EventId trouble = EventId::none;    ///< Its exit, or the fault that froze it.
+    EventId out_since = EventId::none;  ///< The freeze that it died in, or else the same.
+
+    [[nodiscard]] bool is_frozen() const { return freezes > 0; }
+    [[nodiscard]] bool is_responsive() const { return alive && !is_frozen(); }
+
+    /// A copy, so that the caller may end them.
+    [[nodiscard]] std::vector<RunningTask*> running_tasks() const {
+        std::vector<RunningTask*> running = threads;
+        std::erase_if(running, [](const RunningTask* task) {
+            return task->phase == RunningTask::Phase::over;
+        });
+        return running;
+    }
+};
+
+}  // namespace stagesim

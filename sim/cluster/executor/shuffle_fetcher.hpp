@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+
+#include "cluster/executor/fetch_retries.hpp"
+
+namespace stagesim {
+
+/// Where a fetch stands.
+struct FetchStatus {
+    enum class Kind : std::uint8_t { finished, waiting, failed };
+    Kind kind = Kind::finished;
+    Instant until;  ///< While waiting: when to advance it, if no source changes before.
+};
+
+/// A task's one fetch of all its inputs. It is timed in closed form from its bytes; only sources
+/// in trouble are followed one by one.
+class ShuffleFetcher {
+public:
+    ShuffleFetcher(RunContext& run, const RpcBus& bus, const DriverQueries& driver,
+                   Executors& executors, ShuffleFiles& files, const SourceHealth& health)
+        : run_(run),
+          executors_(executors),
+          files_(files),
+          health_(health),
+          retries_(run, bus, driver, health) {}
+
+    /// For a task that has located all its inputs.
+    FetchStatus start(RunningTask& task);
+    /// Time has passed, or the sources' health has changed.
+    FetchStatus advance(RunningTask& task);
+    /// Fails it for a file that another executor holds, if one does.
+    void fail_as_fated(RunningTask& task);
+
+    /// Whether a change to these can matter to a waiting fetch.
+    [[nodiscard]] bool is_affected(const RunningTask& task, std::span<const Party> changed) const;
+
+private:
+    [[gnu::noinline]] void work_out_sources(const RunningTask& task, CachedStatuses& input,
+                                            std::int32_t reducers);
+    Sources& sources_of(const RunningTask& task, CachedStatuses& input);
+
+    // Each returns false if the fetch has failed.
+    bool follow_troubles(RunningTask& task);
+    [[gnu::noinline]] bool find_troubles(RunningTask& task, bool starting);
+    bool examine(RunningTask& task, const CachedStatuses& input, const Source& source,
+                 bool starting);
+
+    FetchStatus wait_or_finish(RunningTask& task);
+    [[gnu::noinline]] void learn_neighbours(const RunningTask& task, CachedStatuses& input);
+
+    RunContext& run_;
+    Executors& executors_;
+    ShuffleFiles& files_;
+    const SourceHealth& health_;
+    FetchRetries retries_;
+};
+
+}  // namespace stagesim

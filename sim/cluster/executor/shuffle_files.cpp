@@ -1,0 +1,71 @@
+#include "cluster/executor/shuffle_files.hpp"
+
+#include <algorithm>
+
+namespace stagesim {
+
+ShuffleFiles::ShuffleFiles(RunContext& run, Executors& executors)
+    : run_(run),
+      executors_(executors),
+      can_migrate_(run.settings.decommission.enabled &&
+                   run.settings.decommission.migrate_shuffle_blocks) {}
+
+void ShuffleFiles::lose(NodeId node, std::int32_t partition, ExecutorId executor) {
+    lost_.try_emplace({node, partition, executor}, run_.events.cause());
+    ++version_;
+}
+
+Sources& ShuffleFiles::sources(MapStatuses& statuses, std::int32_t reducers) {
+    STAGESIM_ASSERT(statuses.is_complete());
+    for (Sources& known : statuses.by_width) {
+        if (known.reducers == reducers) return known;
+    }
+    const Node& writer = run_.model.graph[run_.model.graph.writer(statuses.shuffle)];
+    Sources& sources = statuses.by_width.emplace_front();
+    sources.reducers = reducers;
+    sources.all.reserve(std::min(statuses.locations.size(), executors_.started()));
+    for (std::int32_t partition = 0; partition < writer.partitions; ++partition) {
+        const std::int64_t bytes = writer.block_bytes(partition, reducers);
+        if (bytes == 0) continue;
+        const ExecutorId executor = statuses.locations[partition];
+        std::int32_t& source_number = source_numbers_[executor];
+        if (source_number == 0) {
+            sources.all.push_back({executors_[executor].host, executor, partition});
+            source_number = static_cast<std::int32_t>(sources.all.size());
+        }
+        // Without stated sizes every block exists but takes no time.
+        if (!writer.output_bytes.empty()) sources.all[source_number - 1].bytes += bytes;
+    }
+    for (const Source& source : sources.all) {
+        source_numbers_[source.executor] = 0;
+        sources.total_bytes += source.bytes;
+    }
+    std::ranges::sort(sources.all, {}, [](const Source& source) {
+        return std::pair{source.host, source.executor};
+    });
+    return sources;
+}
+
+void ShuffleFiles::list_missing(const MapStatuses& statuses, std::int32_t reducers,
+                                std::vector<Source>& out) const {
+    const NodeId node = run_.model.graph.writer(statuses.shuffle);
+    for (auto lost = lost_.lower_bound({node, 0, ExecutorId::none});
+         lost != lost_.end() && std::get<NodeId>(lost->first) == node; ++lost) {
+        const auto [ignored, partition, executor] = lost->first;
+        if (statuses.locations[partition] != executor ||
+            run_.model.graph[node].block_bytes(partition, reducers) == 0) {
+            continue;
+        }
+        out.push_back({.host = executors_[executor].host,
+                       .executor = executor,
+                       .partition = partition,
+                       .file_lost = lost->second});
+    }
+}
+
+void ShuffleFiles::note_written(ExecutorId executor, const MapOutput& output) {
+    if (can_migrate_) executors_[executor].unqueued_outputs.push_back(output);
+    version_ += static_cast<std::int64_t>(lost_.erase({output.node, output.partition, executor}));
+}
+
+}  // namespace stagesim

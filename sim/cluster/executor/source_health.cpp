@@ -1,0 +1,57 @@
+#include "cluster/executor/source_health.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace stagesim {
+
+bool SourceHealth::reads_from_disk(ExecutorId reader, const Source& source) const {
+    return source.executor == reader ||
+           (settings_.read_host_local_disk && source.host == executors_[reader].host);
+}
+
+SourceCondition SourceHealth::condition(ExecutorId reader, const Source& source) const {
+    using Kind = SourceCondition::Kind;
+    const SourceCondition served = source.file_lost != EventId::none
+                                       ? SourceCondition{Kind::missing_file, source.file_lost}
+                                       : SourceCondition{};
+    const std::vector<ExecutorId>& known = executors_[reader].known_neighbours;
+    if (source.executor == reader || std::ranges::find(known, source.executor) != known.end()) {
+        return served;
+    }
+    if (const Network::Cut* cut =
+            network_.cut_between(executors_.address(reader), server_of(source))) {
+        return {cut->resets ? Kind::refusing : Kind::unreachable, cut->cause};
+    }
+    if (const Host& host = hosts_[source.host]; !host.up) {
+        return {host.silent ? Kind::unreachable : Kind::refusing, host.death};
+    }
+    if (settings_.service) return served;
+    const Executor& owner = executors_[source.executor];
+    if (!owner.alive) return {Kind::refusing, owner.trouble, owner.out_since};
+    return owner.is_frozen() ? SourceCondition{Kind::stalled, owner.trouble} : served;
+}
+
+const std::vector<Source>& SourceHealth::suspects(const MapStatuses& statuses,
+                                                  Sources& sources) const {
+    if (std::exchange(sources.health_version, version()) == version()) return sources.suspects;
+    sources.suspects.clear();
+    for (const Source& source : sources.all) {
+        if (is_suspect(source)) sources.suspects.push_back(source);
+    }
+    files_.list_missing(statuses, sources.reducers, sources.suspects);
+    return sources.suspects;
+}
+
+/// The executor itself, or its host's shuffle service.
+Address SourceHealth::server_of(const Source& source) const {
+    return {settings_.service ? ExecutorId::none : source.executor, source.host};
+}
+
+bool SourceHealth::is_suspect(const Source& source) const {
+    const bool serves =
+        settings_.service ? hosts_[source.host].up : executors_[source.executor].is_responsive();
+    return !serves || network_.is_side_of_a_cut(server_of(source));
+}
+
+}  // namespace stagesim

@@ -1,0 +1,58 @@
+#include "cluster/faults/task_rules.hpp"
+
+#include "kernel/arithmetic.hpp"
+
+namespace stagesim {
+
+void TaskRules::judge(RunningTask& task, const TaskDescription& description) {
+    for (const NodeId stage : {task.node, NodeId::none}) {
+        for (const std::int32_t partition : {task.partition, -1}) {
+            for (const FaultPlan::TaskRule& rule : plan_.task_rules_for(stage, partition)) {
+                if (!selects(rule.fault, task, description)) continue;
+                // Not the task's id, which any other fault would shift.
+                const std::uint64_t key =
+                    Random(0, Purpose::fault_chance, description.stage_id, task.partition,
+                           description.stage_attempt, description.attempt)
+                        .next();
+                if (rules_.hits(rule.fault, key)) apply(rule.fault, task);
+            }
+        }
+    }
+}
+
+bool TaskRules::selects(FaultIndex fault, const RunningTask& task,
+                        const TaskDescription& description) const {
+    if (!rules_.is_armed(fault)) return false;
+    const Fault& spec = plan_[fault];
+    if (spec.kind == FaultKind::fail_task) {
+        if (task.fate != TaskOutcome::success) return false;
+        if (spec.as == TaskOutcome::fetch_failed && run_.model.graph[task.node].parents.empty())
+            return false;
+    }
+    const std::optional<Party>& where = rules_.where(fault);
+    return spec.stage_attempt.value_or(description.stage_attempt) == description.stage_attempt &&
+           spec.attempt.value_or(description.attempt) == description.attempt &&
+           (!where || covers(*where, executors_.address(task.executor)));
+}
+
+void TaskRules::apply(FaultIndex fault, RunningTask& task) {
+    const Fault& spec = plan_[fault];
+    if (!is_rule(spec.kind)) return on_drawn_({fault, run_.events.cause(), task.executor});
+    const EventId injected = run_.events.emit(FaultInjected{.kind = spec.kind,
+                                                            .fault = fault,
+                                                            .name = spec.name,
+                                                            .executor = task.executor,
+                                                            .stage = task.node,
+                                                            .partition = task.partition,
+                                                            .task = task.id});
+    if (spec.kind == FaultKind::slow_task) {
+        task.work = scaled(task.work, spec.factor);
+        return;
+    }
+    task.fate = spec.as;
+    task.fate_cause = injected;
+    task.work =
+        spec.runs_for.value_or(spec.as == TaskOutcome::fetch_failed ? Duration{} : task.work);
+}
+
+}  // namespace stagesim

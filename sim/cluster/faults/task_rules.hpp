@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cluster/executor/task_runner.hpp"
+#include "cluster/faults/armed_rules.hpp"
+
+namespace stagesim {
+
+/// A fault that is to fire when the present step is over.
+struct DueFault {
+    FaultIndex fault = 0;
+    EventId cause = EventId::none;
+    ExecutorId drawn_by = ExecutorId::none;  ///< The executor whose task drew it, if one did.
+};
+
+/// The faults that fail or slow tasks, and those that each task's start draws for.
+class TaskRules final : public TaskFilter {
+public:
+    TaskRules(RunContext& run, const FaultPlan& plan, ArmedRules& rules, const Executors& executors,
+              Callback<const DueFault&> on_drawn)
+        : run_(run), plan_(plan), rules_(rules), executors_(executors), on_drawn_(on_drawn) {}
+
+    void judge(RunningTask& task, const TaskDescription& description) override;
+
+private:
+    [[nodiscard]] bool selects(FaultIndex fault, const RunningTask& task,
+                               const TaskDescription& description) const;
+    void apply(FaultIndex fault, RunningTask& task);
+
+    RunContext& run_;
+    const FaultPlan& plan_;
+    ArmedRules& rules_;
+    const Executors& executors_;
+    Callback<const DueFault&> on_drawn_;
+};
+
+}  // namespace stagesim

@@ -1,0 +1,25 @@
+#include "cluster/run/cluster.hpp"
+
+#include "cluster/manager/replay_manager.hpp"
+
+namespace stagesim {
+namespace {
+
+std::unique_ptr<ClusterManager> make_manager(RunContext& run, ManagedParts parts) {
+    if (run.model.cluster.policy == ClusterPolicy::recorded)
+        return std::make_unique<ReplayManager>(run, parts);
+    return std::make_unique<StandaloneManager>(run, parts);
+}
+
+}  // namespace
+
+Cluster::Cluster(const Model& model, const FaultPlan& plan, std::uint64_t seed, EventStream& events)
+    : run(model, seed, events),
+      manager(
+          make_manager(run, {hosts, network, bus, executors, processes, endpoint, application})),
+      faults(run, plan,
+             {hosts, network, executors, files, processes, decommissioning, endpoint.driver(),
+              *manager},
+             bus, heartbeats, tasks, application) {}
+
+}  // namespace stagesim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/backend/driver_answers.hpp"
+#include "cluster/backend/dynamic_allocation.hpp"
+#include "cluster/backend/scheduler_ticks.hpp"
+#include "cluster/backend/tracker_endpoint.hpp"
+#include "cluster/faults/fault_injector.hpp"
+#include "cluster/manager/standalone_manager.hpp"
+
+namespace stagesim {
+
+/// The parts of one run, from the lowest layer up. Each is given those that it uses, which stand
+/// above it here; none is given the whole.
+struct Cluster {
+    /// Both must outlive it.
+    Cluster(const Model& model, const FaultPlan& plan, std::uint64_t seed, EventStream& events);
+
+    RunContext run;
+
+    Hosts hosts;
+    Network network;
+
+    RpcBus bus{run};
+    Heartbeats heartbeats{run, bus};
+
+    DriverEndpoint endpoint{run, hosts, bus, heartbeats};
+    SchedulerTicks ticks{run, endpoint};
+    TrackerEndpoint tracker{run, bus, endpoint.driver()};
+    JobSubmitter application{run, endpoint.driver()};
+    DriverAnswers answers{run.model, endpoint};
+    DynamicAllocation allocation{run, endpoint};
+
+    Executors executors{run.model.cluster.executors.size()};
+    WarmUp warm_up{run.model};
+    ShuffleFiles files{run, executors};
+    SourceHealth health{run.settings.shuffle, hosts, network, executors, files};
+    TaskRunner tasks{run, bus, answers, executors, files, health, warm_up};
+    Processes processes{run, network, bus, heartbeats, executors, warm_up, tasks};
+    Migration migration{run, network, bus, answers, executors, files};
+    Decommissioning decommissioning{run, bus, executors, processes, migration};
+
+    std::unique_ptr<ClusterManager> manager;
+
+    FaultInjector faults;
+};
+
+}  // namespace stagesim

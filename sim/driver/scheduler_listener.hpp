@@ -1,0 +1,18 @@
+#pragma once
+
+#include "stagesim/events.hpp"
+
+namespace stagesim {
+
+/// News for the rest of the driver's process, as Spark's listener bus carries it. Each call comes
+/// right after its event, with that event as the stream's cause, and must not call the driver.
+class SchedulerListener {
+public:
+    virtual ~SchedulerListener() = default;
+
+    virtual void on_job_start(const JobSubmitted& /*job*/) {}
+    virtual void on_job_end(const JobEnded& /*job*/) {}
+    virtual void on_stage_submitted(const StageSubmitted& /*stage*/) {}
+};
+
+}  // namespace stagesim
