@@ -68,6 +68,16 @@ public:
         queue_.cancel(alarm);
     }
 
+    /// Has it ring at another time, for the same cause. Does nothing if it has rung.
+    void move(Alarm& alarm, Instant time) {
+        STAGESIM_ASSERT(time >= now());
+        const Call* set = queue_.find(alarm);
+        if (set == nullptr) return;
+        const Call call = *set;
+        queue_.cancel(alarm);
+        alarm = queue_.push(std::min(time, beyond_the_end), call);
+    }
+
     [[nodiscard]] bool has_work() const { return queue_.size() > background_; }
 
     /// Rings the next alarm, of which there must be one. False, and the run is over, if it lies

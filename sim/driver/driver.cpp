@@ -99,6 +99,10 @@ void Driver::map_output_migrated(ShuffleId shuffle, std::int32_t partition, Task
     parts_->step([&] { parts_->tracker.update_map_output(shuffle, partition, writer, executor); });
 }
 
+void Driver::shuffle_cleaned(ShuffleId shuffle) {
+    parts_->tracker.note_cleaned(shuffle);
+}
+
 void Driver::timer_fired(TimerId timer) {
     scheduler::Context& context = parts_->context;
     STAGESIM_ASSERT(index_of(timer) < context.timers.size());

@@ -61,6 +61,8 @@ public:
 
     void map_output_migrated(ShuffleId shuffle, std::int32_t partition, TaskId writer,
                              ExecutorId executor);
+    /// No job will read the shuffle again, so its outputs are no loss. It decides nothing.
+    void shuffle_cleaned(ShuffleId shuffle);
     void timer_fired(TimerId timer);
     void check_speculatable_tasks();
 

@@ -124,6 +124,10 @@ void MapOutputTrackerMaster::announce_removal(std::vector<Output> removed) {
     for (auto next = removed.begin(); next != removed.end();) {
         const ShuffleId shuffle = next->shuffle;
         ShuffleStatus& status = statuses_[index_of(shuffle)];
+        if (cleaned_unannounced_.erase(shuffle) > 0) {
+            const CauseScope no_cause(context_.events, EventId::none);
+            context_.events.emit(ShuffleCleaned{shuffle, context_.graph.writer(shuffle)});
+        }
         MapOutputsRemoved event{.shuffle = shuffle,
                                 .stage = context_.graph.writer(shuffle),
                                 .available = status.num_available_outputs(),

@@ -1,1 +1,2 @@
-stagesim_component(experiment USES simulation LINKS nlohmann_json::nlohmann_json Threads::Threads)
+stagesim_component(experiment USES io scenario simulation
+  LINKS nlohmann_json::nlohmann_json Threads::Threads)

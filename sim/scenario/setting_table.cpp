@@ -91,6 +91,8 @@ constexpr auto table = std::to_array<Setting>({
     {KEY("shuffle.service.enabled", shuffle.service)},
     {KEY("shuffle.readHostLocalDisk", shuffle.read_host_local_disk)},
     {KEY("files.fetchFailure.unRegisterOutputOnHost", shuffle.unregister_output_on_host)},
+    {KEY("cleaner.referenceTracking", shuffle.cleaned)},
+    {KEY("cleaner.periodicGC.interval", shuffle.cleaning_interval), .unit = 1s, .min = 1},
     {KEY("shuffle.io.maxRetries", shuffle.max_retries)},
     {KEY("shuffle.io.retryWait", shuffle.retry_wait), .unit = 1s},
     {KEY("shuffle.io.connectionTimeout", shuffle.connection_timeout), .unit = 1s, .min = 1,

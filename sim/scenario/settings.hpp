@@ -75,6 +75,8 @@ struct ShuffleSettings {
     std::int32_t dispatcher_threads = 8;
     std::int32_t min_partitions_to_highly_compress = 2000;
     std::int64_t min_size_for_broadcast = 512 << 10;
+    bool cleaned = true;                                    ///< cleaner.referenceTracking
+    Duration cleaning_interval = std::chrono::minutes(30);  ///< cleaner.periodicGC.interval
 };
 
 /// dynamicAllocation.*

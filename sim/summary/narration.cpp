@@ -175,6 +175,10 @@ public:
         return fmt::format("the tracker forgets the output of {} of {}; {} available",
                            partitions(removed.partitions), name(removed.stage), removed.available);
     }
+    std::string operator()(const ShuffleCleaned& cleaned) const {
+        return fmt::format("the output of {} has been cleaned up, as no job needs it",
+                           name(cleaned.stage));
+    }
     std::string operator()(const EpochRaised& raised) const {
         return fmt::format("the tracker's epoch rises to {}", raised.epoch);
     }

@@ -248,7 +248,7 @@ void Summarizer::on(const Record&, const TrackerRequestQueued& queued) {
 }
 
 void Summarizer::on(const Record&, const MapOutputsRemoved& removed) {
-    summary_.outputs_lost += std::ssize(removed.partitions);
+    if (!cleaned_[removed.shuffle]) summary_.outputs_lost += std::ssize(removed.partitions);
 }
 
 }  // namespace stagesim

@@ -1,4 +1,5 @@
 #include "cluster/simulated.hpp"
+#include "stagesim/document.hpp"
 
 namespace stagesim::test {
 namespace {
@@ -74,6 +75,75 @@ TEST_CASE("speculation meets a loss (SPARK-13931, SPARK-25211)") {
     CHECK(run.count("task_ended outcome=resubmitted") == 0);
     CHECK(run.count("stage_submitted stage=map attempt=1 partitions=1") == 1);
     CHECK(run.succeeded());
+}
+
+TEST_CASE("a cancelled job's fetches leave the links to the next job") {
+    const Simulated run(R"("cluster": {"executors": 2, "cores": 1},
+        "conf": {"spark.shuffle.reduceLocality.enabled": false},
+        "stages": [{"name": "big", "partitions": 2, "duration": "1s", "output_bytes": "300g"},
+                   {"name": "slow", "partitions": 2, "duration": "1s", "parents": ["big"]},
+                   {"name": "small", "partitions": 2, "duration": "1s", "output_bytes": "1m"},
+                   {"name": "quick", "partitions": 2, "duration": "1s", "parents": ["small"]}],
+        "jobs": [{"name": "first", "stage": "slow"}, {"stage": "quick", "at": "10s"}],
+        "faults": [{"kind": "cancel_job", "job": "first", "at": "2s"}])");
+    CHECK(just_after(run.time_of("job_ended outcome=succeeded"), 12s));
+}
+
+TEST_CASE("a burst of crashes ends no application while replacements start") {
+    const Simulated run(R"("cluster": {"executors": 3, "cores": 1},
+        "stages": [{"name": "s", "partitions": 12, "duration": "2s"}],
+        "faults": [{"kind": "kill_executor", "executor": "0", "at": "5s"},
+                   {"kind": "kill_executor", "executor": "1", "at": "5.2s"},
+                   {"kind": "kill_executor", "executor": "2", "at": "5.4s"}])",
+                        {"spark.deploy.maxExecutorRetries=2"});
+    CHECK(run.succeeded());
+}
+
+TEST_CASE("when most hosts have notice at once, every output still finds one that stays") {
+    const Simulated run(
+        map_reduce(32, 160, R"("duration": "10s", "output_bytes": "10m")", R"("duration": "20s")") +
+            R"("cluster": {"executors": 16, "cores": 1},
+        "faults": [{"kind": "decommission", "whole_host": true, "fraction": 0.75, "at": "25s"}])",
+        {"spark.decommission.enabled=true", "spark.storage.decommission.enabled=true"});
+    CHECK(run.summary().outputs_migrated == 24);
+    CHECK(run.summary().outputs_lost == 0);
+}
+
+TEST_CASE("outputs that no job needs any more are neither migrated nor lost, once cleaned") {
+    const bool cleaned = GENERATE(true, false);
+    const Simulated run(R"("cluster": {"executors": 2, "cores": 1},
+        "conf": {"spark.decommission.enabled": true, "spark.storage.decommission.enabled": true},
+        "stages": [{"name": "map", "partitions": 2, "duration": "1s"},
+                   {"name": "reduce", "partitions": 2, "duration": "1s", "parents": ["map"]},
+                   {"name": "other", "partitions": 2, "duration": "1s"}],
+        "jobs": [{"stage": "reduce"}, {"stage": "other", "at": "1h"}],
+        "faults": [{"kind": "decommission", "executor": "0", "at": "40m"}])",
+                        {cleaned ? "spark.cleaner.periodicGC.interval=30min"
+                                 : "spark.cleaner.referenceTracking=false"});
+    CHECK(run.summary().outputs_migrated == (cleaned ? 0 : 1));
+    CHECK(run.summary().outputs_lost == 0);
+}
+
+TEST_CASE("heartbeats through hours of healthy work meet no limit") {
+    // Some 11 million steps, of which only the last few finish a task.
+    const Summary summary = Simulator(parse_scenario(R"({"cluster": {"executors": 100, "cores": 1},
+        "stages": [{"name": "train", "partitions": 100, "duration": "100h"}],
+        "faults": [{"kind": "delay_message", "probability": 0.001, "by": "100ms"}]})"))
+                                .run()
+                                .summary;
+    CHECK(summary.outcome == Outcome::succeeded);
+}
+
+TEST_CASE("a stage may be attempted thousands of times while it gets on") {
+    const Summary summary = Simulator(parse_scenario(R"({"cluster": {"executors": 4, "cores": 1},
+        "conf": {"spark.stage.maxConsecutiveAttempts": 100000},
+        "stages": [{"name": "m", "partitions": 8, "duration": "1s"},
+                   {"name": "r", "partitions": 40000, "duration": "10s", "parents": ["m"]}],
+        "faults": [{"kind": "kill_host", "every": "1m"}]})"))
+                                .run()
+                                .summary;
+    CHECK(summary.outcome == Outcome::succeeded);
+    CHECK(summary.stages.size() > 2000);
 }
 
 }  // namespace

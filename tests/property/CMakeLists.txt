@@ -1,1 +1,1 @@
-stagesim_tests(property stagesim::stagesim random_scenario)
+stagesim_tests(property stagesim::stagesim random_scenario Boost::headers)

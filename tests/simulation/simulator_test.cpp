@@ -86,5 +86,31 @@ TEST_CASE("a trace is played as it was recorded, not simulated again") {
           live.summary.duration + std::chrono::milliseconds(800));
 }
 
+TEST_CASE("a run is the same in whatever steps it is advanced, and tells how far it is") {
+    const Simulator simulator(two_stages());
+    const std::int64_t stride = GENERATE(1, 7, 1000);
+    Run run = simulator.start();
+    CHECK(run.progress().jobs_done == 0);
+    for (Progress before; run.advance(stride); before = run.progress()) {
+        REQUIRE(run.progress().steps == before.steps + stride);
+        REQUIRE(run.progress().now >= before.now);
+    }
+    CHECK(run.progress().partitions_done == 4 + 2);
+    CHECK(run.progress().jobs_done == run.progress().jobs);
+    CHECK(std::move(run).finish().fingerprint == simulator.run().fingerprint);
+}
+
+TEST_CASE("a cancelled run is stopped where it stood, and breaks no invariant") {
+    const Simulator simulator(two_stages());
+    Run run = simulator.start({.check_invariants = true});
+    while (run.progress().partitions_done < 4) run.advance();
+    run.cancel();
+    CHECK_FALSE(run.advance());
+    const RunResult result = std::move(run).finish();
+    CHECK(result.summary.outcome == Outcome::stopped);
+    CHECK_THAT(result.summary.hang_reason, contains("cancelled"));
+    CHECK(result.violations.empty());
+}
+
 }  // namespace
 }  // namespace stagesim::test

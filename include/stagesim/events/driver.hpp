@@ -234,6 +234,13 @@ struct MapOutputsRemoved {
     STAGESIM_FIELDS(shuffle, stage, partitions, available, epoch)
 };
 
+struct ShuffleCleaned {
+    static constexpr std::string_view event = "shuffle_cleaned";
+    ShuffleId shuffle = ShuffleId::none;
+    NodeId stage = NodeId::none;
+    STAGESIM_FIELDS(shuffle, stage)
+};
+
 struct EpochRaised {
     static constexpr std::string_view event = "epoch_raised";
     std::int32_t epoch = -1;

@@ -236,7 +236,6 @@ void DriverEndpoint::register_executor(ExecutorId executor, ExecutorInfo info) {
         ExecutorAdded{.executor = executor, .host = info.host, .cores = info.cores});
     driver_.executor_added(executor, info.host);
     heartbeats_.start(executor);
-    manager_->on_registered(executor);
 }
 
 void DriverEndpoint::start_offering(ExecutorId executor) {

@@ -18,7 +18,6 @@ public:
     /// Its heartbeats have stopped. The manager has the driver remove it at once.
     virtual void kill_and_replace(ExecutorId executor) = 0;
 
-    virtual void on_registered(ExecutorId executor) = 0;
     /// An executor that the manager had the driver drain has no task left. It may remove it at
     /// once.
     virtual void on_drained(ExecutorId executor) = 0;

@@ -6,8 +6,8 @@
 
 namespace stagesim {
 
-TrackerEndpoint::TrackerEndpoint(RunContext& run, RpcBus& bus, const Driver& driver)
-    : run_(run), bus_(bus), driver_(driver) {
+TrackerEndpoint::TrackerEndpoint(RunContext& run, Links& links, RpcBus& bus, const Driver& driver)
+    : run_(run), links_(links), bus_(bus), driver_(driver) {
     bus.on_message<&TrackerEndpoint::on_request>(MessageKind::get_map_output_statuses, *this);
 }
 
@@ -74,8 +74,8 @@ void TrackerEndpoint::answer(std::int32_t thread) {
                                                 .available = dispatcher.answer->available});
     Message reply = to_executor(MessageKind::map_output_statuses, request.executor);
     reply.shuffle = request.shuffle;
-    const Duration transfer = transfer_time(run_.model.statuses_bytes[index_of(request.shuffle)],
-                                            run_.model.scenario.network.bandwidth);
+    const Duration transfer =
+        links_.carry_reply(request.executor, run_.model.statuses_bytes[index_of(request.shuffle)]);
     bus_.reply(request.ask, reply, transfer).statuses = std::move(dispatcher.answer);
     idle_threads_.push_back(thread);
     dispatch_waiting();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cluster/machines/links.hpp"
 #include "cluster/rpc/rpc_bus.hpp"
 #include "driver/driver.hpp"
 #include "events/by_id.hpp"
@@ -12,7 +13,7 @@ namespace stagesim {
 /// MapOutputTrackerMasterEndpoint, its queue `mapOutputRequests` and the dispatcher threads.
 class TrackerEndpoint {
 public:
-    TrackerEndpoint(RunContext& run, RpcBus& bus, const Driver& driver);
+    TrackerEndpoint(RunContext& run, Links& links, RpcBus& bus, const Driver& driver);
 
 private:
     struct Request {
@@ -38,6 +39,7 @@ private:
     void answer(std::int32_t thread);
 
     RunContext& run_;
+    Links& links_;
     RpcBus& bus_;
     const Driver& driver_;
     Ring<Request> map_output_requests_;

@@ -29,7 +29,6 @@ void Decommissioning::begin(ExecutorId executor) {
     std::unique_ptr<Departure>& departure = executors_[executor].departure;
     if (departure) return;
     departure = std::make_unique<Departure>();
-    departure->last_busy = run_.now();
     run_.clock.after<&Decommissioning::poll>(poll_interval, this, executor);
     if (settings_.force_kill_timeout) {
         run_.clock.after<&Decommissioning::leave>(*settings_.force_kill_timeout, this, executor);
@@ -40,17 +39,14 @@ void Decommissioning::begin(ExecutorId executor) {
 void Decommissioning::poll(ExecutorId executor) {
     const Executor& process = executors_[executor];
     if (!process.alive) return;
-    if (!process.running_tasks().empty() || process.is_frozen()) {
-        process.departure->last_busy = run_.now();
-    } else if (has_moved_all(*process.departure)) {
-        return leave(executor);
-    }
+    if (may_leave(process)) return leave(executor);
     run_.clock.after<&Decommissioning::poll>(poll_interval, this, executor);
 }
 
-bool Decommissioning::has_moved_all(const Departure& departure) const {
-    return !settings_.migrate_shuffle_blocks || departure.has_nowhere_to_go ||
-           departure.clean_scan >= departure.last_busy;
+bool Decommissioning::may_leave(const Executor& process) const {
+    const bool has_moved_all = !settings_.migrate_shuffle_blocks || process.has_nothing_to_move ||
+                               process.departure->has_nowhere_to_go;
+    return has_moved_all && !process.is_frozen() && process.running_tasks().empty();
 }
 
 }  // namespace stagesim

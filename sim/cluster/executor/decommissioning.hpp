@@ -19,7 +19,7 @@ private:
     void on_order(const Envelope& order) { begin(order.message.to); }
     void begin(ExecutorId executor);
     void poll(ExecutorId executor);
-    [[nodiscard]] bool has_moved_all(const Departure& departure) const;
+    [[nodiscard]] bool may_leave(const Executor& process) const;
     void leave(ExecutorId executor) { processes_.exit(executor, LossReason::decommissioned); }
 
     RunContext& run_;

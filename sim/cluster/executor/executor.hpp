@@ -54,15 +54,20 @@ struct Departure {
     struct Uploader {
         ExecutorId peer = ExecutorId::none;
         std::optional<Pending> uploading;
+        Transfer sent;      ///< On its own link.
+        Transfer received;  ///< On the peer's.
+        Duration round_trips{};
+        Alarm done;
+
+        [[nodiscard]] Instant end() const {
+            return std::max(sent.end(), received.end()) + round_trips;
+        }
     };
 
-    Instant last_busy;
     std::deque<Pending> queue;
-    std::vector<Uploader> uploaders;
+    std::deque<Uploader> uploaders;
     std::vector<ExecutorId> spare_peers;  ///< The next to be used is last.
-    Instant link_free;
     std::uint64_t uploads = 0;
-    std::optional<Instant> clean_scan;  ///< The last scan, if it found nothing left to move.
     bool has_nowhere_to_go = false;
 };
 
@@ -71,12 +76,13 @@ struct Executor {
     HostId host = HostId::none;
     std::int32_t cores = 0;
     bool alive = true;
+    /// A scan for outputs to migrate found none, and no task has ended since.
+    bool has_nothing_to_move = false;
     std::int32_t freezes = 0;
     double slowdown = 1;
     RunningTask* spare_task = nullptr;
     TrackerCache tracker;
 
-    Instant link_free;         ///< Its tasks' fetches take turns on its bandwidth.
     std::int32_t fetches = 0;  ///< How many of its tasks wait for their inputs.
     /// Executors on its host whose directories it knows, and can read without them.
     std::vector<ExecutorId> known_neighbours;
@@ -86,8 +92,9 @@ struct Executor {
     Warmth warmth;
     std::vector<MapOutput> unqueued_outputs;  ///< Listed only if outputs can migrate.
     std::unique_ptr<Departure> departure;
-    EventId trouble = EventId::none;    ///< Its exit, or the fault that froze it.
-    EventId out_since = EventId::none;  ///< The freeze that it died in, or else the same.
+    LossReason told_to_end = LossReason::none;  ///< While it was frozen.
+    EventId trouble = EventId::none;            ///< Its exit, or the fault that froze it.
+    EventId out_since = EventId::none;          ///< The freeze that it died in, or else the same.
 
     [[nodiscard]] bool is_frozen() const { return freezes > 0; }
     [[nodiscard]] bool is_responsive() const { return alive && !is_frozen(); }

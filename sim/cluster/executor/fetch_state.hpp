@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include <boost/container/small_vector.hpp>
 
+#include "cluster/machines/links.hpp"
 #include "cluster/rpc/envelope.hpp"
 
 namespace stagesim {
@@ -34,14 +36,17 @@ struct TroubledRequest {
 struct FetchState {
     /// One for each parent that has been located.
     boost::container::small_vector<CachedStatuses::Shared, 2> inputs;
-    Instant transfer_end;  ///< Of all that the sources could deliver at first.
-    Instant retries_end;   ///< Of what came late, from sources that have recovered.
+    Transfer transfer;    ///< Of all its remote bytes.
+    Instant retries_end;  ///< Of what came late, from sources that have recovered.
     /// Troubles that begin after this event come too late to matter.
     EventId exposed_until = EventId::none;
     std::vector<TroubledRequest> troubles;
     /// More sources are in trouble than `troubles` may hold, so they must be looked for again.
     bool more_troubles = false;
     TaskReport failure;  ///< Once it has failed.
+
+    /// When all has arrived, if no source is in trouble.
+    [[nodiscard]] Instant end() const { return std::max(transfer.end(), retries_end); }
 };
 
 }  // namespace stagesim

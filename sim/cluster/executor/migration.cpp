@@ -3,9 +3,21 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernel/arithmetic.hpp"
-
 namespace stagesim {
+
+Migration::Migration(RunContext& run, const Network& network, Links& links, RpcBus& bus,
+                     const DriverQueries& driver, Executors& executors, ShuffleFiles& files)
+    : run_(run),
+      settings_(run.settings.decommission),
+      network_(network),
+      links_(links),
+      bus_(bus),
+      driver_(driver),
+      executors_(executors),
+      files_(files) {
+    links.on_moved(Traffic::migration,
+                   Callback<ExecutorId>::to<&Migration::on_uploads_moved>(*this));
+}
 
 void Migration::scan(ExecutorId executor) {
     if (!executors_[executor].alive) return;
@@ -16,16 +28,26 @@ void Migration::scan(ExecutorId executor) {
 
     const std::int32_t queued = queue_new_outputs(executor);
     const auto is_busy = [](const Departure::Uploader& uploader) { return !!uploader.uploading; };
-    if (departure.queue.empty() && std::ranges::none_of(departure.uploaders, is_busy)) {
-        departure.clean_scan = run_.now();
-        return;
-    }
-    departure.clean_scan.reset();
+    executors_[executor].has_nothing_to_move =
+        departure.queue.empty() && std::ranges::none_of(departure.uploaders, is_busy);
+    if (executors_[executor].has_nothing_to_move) return;
     refresh_peers(executor);
     if (departure.has_nowhere_to_go) return;
     if (queued > 0)
         run_.events.emit_cause(MigrationStarted{.executor = executor, .outputs = queued});
     employ_idle_uploaders(executor);
+}
+
+void Migration::abandon(ExecutorId executor) {
+    executors_[executor].unqueued_outputs = {};
+    const std::unique_ptr<Departure>& departure = executors_[executor].departure;
+    if (!departure) return;
+    for (Departure::Uploader& uploader : departure->uploaders) {
+        run_.clock.cancel(uploader.done);
+        links_.stop(uploader.sent);
+        links_.stop(uploader.received);
+    }
+    *departure = {};
 }
 
 Departure& Migration::departure_of(ExecutorId executor) {
@@ -36,7 +58,8 @@ Departure& Migration::departure_of(ExecutorId executor) {
 std::int32_t Migration::queue_new_outputs(ExecutorId executor) {
     std::vector<MapOutput> outputs = std::exchange(executors_[executor].unqueued_outputs, {});
     std::erase_if(outputs, [&](const MapOutput& output) {
-        return files_.is_lost(output.node, output.partition, executor);
+        return files_.is_cleaned(output.node) ||
+               files_.is_lost(output.node, output.partition, executor);
     });
     std::ranges::sort(outputs, {}, [](const MapOutput& output) {
         return std::pair{output.node, output.writer};
@@ -47,7 +70,7 @@ std::int32_t Migration::queue_new_outputs(ExecutorId executor) {
 
 void Migration::refresh_peers(ExecutorId executor) {
     Departure& departure = departure_of(executor);
-    std::vector<Departure::Uploader>& uploaders = departure.uploaders;
+    std::deque<Departure::Uploader>& uploaders = departure.uploaders;
     std::vector<ExecutorId>& spare = departure.spare_peers;
     Random random = run_.random(Purpose::migration_peers, executor, departure.uploads);
     spare.clear();
@@ -68,7 +91,7 @@ void Migration::refresh_peers(ExecutorId executor) {
 }
 
 void Migration::employ_idle_uploaders(ExecutorId executor) {
-    const std::vector<Departure::Uploader>& uploaders = departure_of(executor).uploaders;
+    const std::deque<Departure::Uploader>& uploaders = departure_of(executor).uploaders;
     for (std::int32_t uploader = 0; uploader < std::ssize(uploaders); ++uploader) {
         if (!uploaders[uploader].uploading) upload_next({executor, uploader});
     }
@@ -87,28 +110,35 @@ void Migration::upload_next(UploaderRef ref) {
     uploader.uploading = departure.queue.front();
     departure.queue.pop_front();
 
-    const NetworkSpec& network = run_.model.scenario.network;
     const MapOutput& output = uploader.uploading->output;
     const std::int64_t bytes = run_.model.graph[output.node].block_bytes(output.partition, 1);
-    departure.link_free = std::min(
-        std::max(departure.link_free, run_.now()) + transfer_time(bytes, network.bandwidth),
-        Clock::beyond_the_end);
-    // The data file and then the index file: two round trips.
-    const Duration latency =
-        run_.random(Purpose::migration_peers, ref.executor, departure.uploads++, 0)
-            .draw(network.latency);
-    run_.clock.at<&Migration::finish_upload>(departure.link_free + 4 * latency, this, ref);
+    links_.start(uploader.sent, {ref.executor, ref.executor, Traffic::migration}, bytes);
+    links_.start(uploader.received, {uploader.peer, ref.executor, Traffic::migration}, bytes);
+    // One for the data file, and then one for the index file.
+    uploader.round_trips =
+        4 * run_.random(Purpose::migration_peers, ref.executor, departure.uploads++, 0)
+                .draw(run_.model.scenario.network.latency);
+    uploader.done = run_.clock.at<&Migration::finish_upload>(uploader.end(), this, ref);
+}
+
+void Migration::on_uploads_moved(ExecutorId executor) {
+    for (Departure::Uploader& uploader : departure_of(executor).uploaders) {
+        run_.clock.move(uploader.done, std::max(uploader.end(), run_.now()));
+    }
 }
 
 void Migration::finish_upload(UploaderRef ref) {
     const Executor& sender = executors_[ref.executor];
-    if (!sender.alive) return;
+    STAGESIM_ASSERT(sender.alive);
     Departure& departure = departure_of(ref.executor);
     Departure::Uploader& uploader = departure.uploaders[ref.uploader];
     Departure::Pending pending = std::exchange(uploader.uploading, std::nullopt).value();
+    links_.stop(uploader.sent);
+    links_.stop(uploader.received);
     if (sender.is_frozen()) return departure.queue.push_front(pending);  // A later scan goes on.
 
-    if (can_reach(ref.executor, uploader.peer) && !executors_[uploader.peer].departure) {
+    const bool reached = can_reach(ref.executor, uploader.peer);
+    if (reached && !executors_[uploader.peer].departure) {
         const MapOutput& output = pending.output;
         files_.write(uploader.peer, output);
         bus_.send({.message = MessageKind::update_block_info,
@@ -121,7 +151,9 @@ void Migration::finish_upload(UploaderRef ref) {
         return upload_next(ref);
     }
     uploader.peer = ExecutorId::none;
-    if (++pending.failures < settings_.migration_attempts) departure.queue.push_back(pending);
+    // A peer that is itself leaving says so, and that costs the output no attempt.
+    if (!reached) ++pending.failures;
+    if (pending.failures < settings_.migration_attempts) departure.queue.push_back(pending);
     employ_idle_uploaders(ref.executor);
 }
 

@@ -10,18 +10,13 @@ namespace stagesim {
 /// Copies a departing executor's map outputs to its peers, for as long as it lives.
 class Migration {
 public:
-    Migration(RunContext& run, const Network& network, RpcBus& bus, const DriverQueries& driver,
-              Executors& executors, ShuffleFiles& files)
-        : run_(run),
-          settings_(run.settings.decommission),
-          network_(network),
-          bus_(bus),
-          driver_(driver),
-          executors_(executors),
-          files_(files) {}
+    Migration(RunContext& run, const Network& network, Links& links, RpcBus& bus,
+              const DriverQueries& driver, Executors& executors, ShuffleFiles& files);
 
     /// Looks for outputs to move, now and then at every interval.
     void scan(ExecutorId executor);
+    /// The process has died, and its uploads with it.
+    void abandon(ExecutorId executor);
 
 private:
     struct UploaderRef {
@@ -34,12 +29,14 @@ private:
     void refresh_peers(ExecutorId executor);
     void employ_idle_uploaders(ExecutorId executor);
     void upload_next(UploaderRef ref);
+    void on_uploads_moved(ExecutorId executor);
     void finish_upload(UploaderRef ref);
     [[nodiscard]] bool can_reach(ExecutorId sender, ExecutorId peer) const;
 
     RunContext& run_;
     const DecommissionSettings& settings_;
     const Network& network_;
+    Links& links_;
     RpcBus& bus_;
     const DriverQueries& driver_;
     Executors& executors_;

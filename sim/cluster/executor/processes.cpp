@@ -3,16 +3,28 @@
 #include <algorithm>
 
 namespace stagesim {
+namespace {
+
+/// Between SIGTERM and SIGKILL.
+constexpr Duration termination_grace = std::chrono::seconds(10);
+
+/// No reason is reported for an end that the driver asked for. It waits this long for one, after it
+/// has seen the connection close.
+constexpr Duration unreported_exit_delay = std::chrono::seconds(5);
+
+}  // namespace
 
 Processes::Processes(RunContext& run, const Network& network, RpcBus& bus, Heartbeats& heartbeats,
-                     Executors& executors, const WarmUp& warm_up, TaskRunner& tasks)
+                     Executors& executors, const WarmUp& warm_up, TaskRunner& tasks,
+                     Migration& migration)
     : run_(run),
       network_(network),
       bus_(bus),
       heartbeats_(heartbeats),
       executors_(executors),
       warm_up_(warm_up),
-      tasks_(tasks) {
+      tasks_(tasks),
+      migration_(migration) {
     bus.on_message<&Processes::on_registered>(MessageKind::registered_executor, *this);
     bus.on_message<&Processes::on_stop>(MessageKind::stop_executor, *this);
     bus.on_time_out<&Processes::on_no_registration>(MessageKind::register_executor, *this);
@@ -54,6 +66,18 @@ void Processes::exit(ExecutorId executor, LossReason reason, Duration noticed_af
     on_exit_({executor, reason, noticed_after});
 }
 
+void Processes::terminate(ExecutorId executor, LossReason reason) {
+    Executor& process = executors_[executor];
+    if (!process.alive || process.told_to_end != LossReason::none) return;
+    process.told_to_end = reason;
+    if (!process.is_frozen()) return obey_termination(executor);
+    run_.clock.after<&Processes::obey_termination>(termination_grace, this, executor);
+}
+
+void Processes::obey_termination(ExecutorId executor) {
+    exit(executor, executors_[executor].told_to_end, unreported_exit_delay);
+}
+
 EventId Processes::vanish(ExecutorId executor, LossReason reason) {
     Executor& process = executors_[executor];
     if (!process.alive) return process.trouble;
@@ -63,7 +87,7 @@ EventId Processes::vanish(ExecutorId executor, LossReason reason) {
     if (!process.is_frozen()) process.out_since = process.trouble;
     const CauseScope cause(run_.events, process.trouble);
     tasks_.abandon_all(executor);
-    process.unqueued_outputs = {};
+    migration_.abandon(executor);
     bus_.close(executor);
     note_health_change(executor);
     return process.trouble;
@@ -82,6 +106,8 @@ void Processes::freeze(ExecutorId executor) {
 void Processes::thaw(ExecutorId executor) {
     Executor& process = executors_[executor];
     STAGESIM_ASSERT(process.alive && process.is_frozen());
+    if (process.freezes == 1 && process.told_to_end != LossReason::none)
+        return obey_termination(executor);
     if (--process.freezes > 0) return;
     tasks_.resume(executor);
     bus_.resume(executor);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cluster/executor/migration.hpp"
 #include "cluster/executor/task_runner.hpp"
 #include "cluster/rpc/heartbeats.hpp"
 
@@ -19,7 +20,7 @@ struct ProcessExit {
 class Processes {
 public:
     Processes(RunContext& run, const Network& network, RpcBus& bus, Heartbeats& heartbeats,
-              Executors& executors, const WarmUp& warm_up, TaskRunner& tasks);
+              Executors& executors, const WarmUp& warm_up, TaskRunner& tasks, Migration& migration);
 
     void on_exit(Callback<const ProcessExit&> listener) { on_exit_ = listener; }
 
@@ -34,7 +35,10 @@ public:
     /// Does nothing to one that has ended already.
     void exit(ExecutorId executor, LossReason reason,
               Duration noticed_after = Fault{}.detected_after);
-    /// The same, but nobody is told. Returns the event.
+    /// Tells it to end, at the driver's wish. A frozen one cannot obey until it thaws, and is
+    /// killed if that takes too long.
+    void terminate(ExecutorId executor, LossReason reason);
+    /// As exit(), but nobody is told. Returns the event.
     EventId vanish(ExecutorId executor, LossReason reason);
 
     // Each pair may overlap with others.
@@ -50,6 +54,7 @@ private:
     void on_no_heartbeat_answers(ExecutorId executor) {
         exit(executor, LossReason::heartbeats_failed);
     }
+    void obey_termination(ExecutorId executor);
     void apply_slowdowns(ExecutorId executor);
 
     RunContext& run_;
@@ -59,6 +64,7 @@ private:
     Executors& executors_;
     const WarmUp& warm_up_;
     TaskRunner& tasks_;
+    Migration& migration_;
     Callback<const ProcessExit&> on_exit_;
 };
 

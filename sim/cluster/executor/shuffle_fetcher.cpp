@@ -29,23 +29,16 @@ FetchStatus ShuffleFetcher::start(RunningTask& task) {
     }
     run_.events.emit_cause(
         FetchStarted{.task = task.id, .executor = task.executor, .bytes = bytes});
-    fetch.transfer_end = run_.now();
     fetch.retries_end = run_.now();
     fetch.more_troubles = false;
-    Instant& link_free = executors_[task.executor].link_free;
-    if (bytes > 0) {
-        const Duration transfer = transfer_time(bytes, run_.model.scenario.network.bandwidth);
-        fetch.transfer_end =
-            std::min(std::max(link_free, run_.now()) + transfer, Clock::beyond_the_end);
-    }
+    links_.start(fetch.transfer, {task.executor, task.executor, Traffic::fetch}, bytes);
     if (health_.ever_changed() && !find_troubles(task, true)) return failed_fetch;
-    if (bytes > 0) link_free = fetch.transfer_end;
     return wait_or_finish(task);
 }
 
 FetchStatus ShuffleFetcher::advance(RunningTask& task) {
     if (!follow_troubles(task)) return failed_fetch;
-    const bool exposed = run_.now() < task.fetch->transfer_end || task.fetch->more_troubles;
+    const bool exposed = run_.now() < task.fetch->transfer.end() || task.fetch->more_troubles;
     if (exposed && !find_troubles(task, false)) return failed_fetch;
     return wait_or_finish(task);
 }
@@ -65,7 +58,7 @@ bool ShuffleFetcher::is_affected(const RunningTask& task, std::span<const Party>
     const auto has_changed = [&](const TroubledRequest& request) {
         return covers(changed, {request.source.executor, request.source.host});
     };
-    return run_.now() < task.fetch->transfer_end ||
+    return run_.now() < task.fetch->transfer.end() ||
            covers(changed, executors_.address(task.executor)) ||
            std::ranges::any_of(task.fetch->troubles, has_changed);
 }
@@ -107,7 +100,7 @@ bool ShuffleFetcher::follow_troubles(RunningTask& task) {
 
 bool ShuffleFetcher::find_troubles(RunningTask& task, bool starting) {
     FetchState& fetch = *task.fetch;
-    if (starting || run_.now() < fetch.transfer_end)
+    if (starting || run_.now() < fetch.transfer.end())
         fetch.exposed_until = EventId{run_.events.count()};
     fetch.more_troubles = !starting && fetch.troubles.size() >= max_followed_requests;
     if (fetch.more_troubles) return true;
@@ -150,7 +143,7 @@ bool ShuffleFetcher::examine(RunningTask& task, const CachedStatuses& input, con
     }
     TroubledRequest request{.shuffle = input.statuses->shuffle, .source = source};
     const bool connected = starting ? met.kind == Kind::unreachable && input.has_fetched
-                                    : run_.now() < fetch.transfer_end;
+                                    : run_.now() < fetch.transfer.end();
     if (connected) {
         request.phase = TroubledRequest::Phase::receiving;
         request.deadline = run_.now() + run_.settings.shuffle.connection_timeout;
@@ -165,8 +158,7 @@ inline FetchStatus ShuffleFetcher::wait_or_finish(RunningTask& task) {
         const auto next = std::ranges::min_element(fetch.troubles, {}, &TroubledRequest::deadline);
         return {FetchStatus::Kind::waiting, next->deadline};
     }
-    const Instant end = std::max(fetch.transfer_end, fetch.retries_end);
-    if (run_.now() < end) return {FetchStatus::Kind::waiting, end};
+    if (run_.now() < fetch.end()) return {FetchStatus::Kind::waiting, fetch.end()};
 
     for (const CachedStatuses::Shared& input : fetch.inputs) {
         if (!input->has_fetched) learn_neighbours(task, *input);

@@ -17,9 +17,10 @@ struct FetchStatus {
 /// in trouble are followed one by one.
 class ShuffleFetcher {
 public:
-    ShuffleFetcher(RunContext& run, const RpcBus& bus, const DriverQueries& driver,
+    ShuffleFetcher(RunContext& run, Links& links, const RpcBus& bus, const DriverQueries& driver,
                    Executors& executors, ShuffleFiles& files, const SourceHealth& health)
         : run_(run),
+          links_(links),
           executors_(executors),
           files_(files),
           health_(health),
@@ -29,6 +30,8 @@ public:
     FetchStatus start(RunningTask& task);
     /// Time has passed, or the sources' health has changed.
     FetchStatus advance(RunningTask& task);
+    /// However far it has come.
+    void end(FetchState& fetch) { links_.stop(fetch.transfer); }
     /// Fails it for a file that another executor holds, if one does.
     void fail_as_fated(RunningTask& task);
 
@@ -50,6 +53,7 @@ private:
     [[gnu::noinline]] void learn_neighbours(const RunningTask& task, CachedStatuses& input);
 
     RunContext& run_;
+    Links& links_;
     Executors& executors_;
     ShuffleFiles& files_;
     const SourceHealth& health_;

@@ -11,7 +11,7 @@ ShuffleFiles::ShuffleFiles(RunContext& run, Executors& executors)
                    run.settings.decommission.migrate_shuffle_blocks) {}
 
 void ShuffleFiles::lose(NodeId node, std::int32_t partition, ExecutorId executor) {
-    lost_.try_emplace({node, partition, executor}, run_.events.cause());
+    stages_[node].lost.try_emplace({partition, executor}, run_.events.cause());
     ++version_;
 }
 
@@ -49,9 +49,8 @@ Sources& ShuffleFiles::sources(MapStatuses& statuses, std::int32_t reducers) {
 void ShuffleFiles::list_missing(const MapStatuses& statuses, std::int32_t reducers,
                                 std::vector<Source>& out) const {
     const NodeId node = run_.model.graph.writer(statuses.shuffle);
-    for (auto lost = lost_.lower_bound({node, 0, ExecutorId::none});
-         lost != lost_.end() && std::get<NodeId>(lost->first) == node; ++lost) {
-        const auto [ignored, partition, executor] = lost->first;
+    for (const auto& [file, cause] : stages_[node].lost) {
+        const auto [partition, executor] = file;
         if (statuses.locations[partition] != executor ||
             run_.model.graph[node].block_bytes(partition, reducers) == 0) {
             continue;
@@ -59,13 +58,14 @@ void ShuffleFiles::list_missing(const MapStatuses& statuses, std::int32_t reduce
         out.push_back({.host = executors_[executor].host,
                        .executor = executor,
                        .partition = partition,
-                       .file_lost = lost->second});
+                       .file_lost = cause});
     }
 }
 
 void ShuffleFiles::note_written(ExecutorId executor, const MapOutput& output) {
     if (can_migrate_) executors_[executor].unqueued_outputs.push_back(output);
-    version_ += static_cast<std::int64_t>(lost_.erase({output.node, output.partition, executor}));
+    version_ +=
+        static_cast<std::int64_t>(stages_[output.node].lost.erase({output.partition, executor}));
 }
 
 }  // namespace stagesim

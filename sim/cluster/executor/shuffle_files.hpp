@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "cluster/context.hpp"
@@ -16,14 +16,17 @@ public:
     ShuffleFiles(RunContext& run, Executors& executors);
 
     void write(ExecutorId executor, const MapOutput& output) {
-        if (can_migrate_ || !lost_.empty()) [[unlikely]]
+        if (can_migrate_ || version_ > 0) [[unlikely]]
             note_written(executor, output);
     }
     /// Deletes a file, because of the stream's current cause.
     void lose(NodeId node, std::int32_t partition, ExecutorId executor);
     [[nodiscard]] bool is_lost(NodeId node, std::int32_t partition, ExecutorId executor) const {
-        return lost_.contains({node, partition, executor});
+        return stages_[node].lost.contains({partition, executor});
     }
+    /// Deletes all the files of a shuffle that will never be read again.
+    void clean(ShuffleId shuffle) { stages_[run_.model.graph.writer(shuffle)].cleaned = true; }
+    [[nodiscard]] bool is_cleaned(NodeId node) const { return stages_[node].cleaned; }
     /// Rises whenever a file is lost, or a lost one is written again.
     [[nodiscard]] std::int64_t version() const { return version_; }
 
@@ -34,15 +37,20 @@ public:
                       std::vector<Source>& out) const;
 
 private:
+    struct StageFiles {
+        std::map<std::pair<std::int32_t, ExecutorId>, EventId> lost;  ///< By partition and holder.
+        bool cleaned = false;
+    };
+
     [[gnu::noinline]] void note_written(ExecutorId executor, const MapOutput& output);
 
     RunContext& run_;
     Executors& executors_;
     bool can_migrate_;
     std::int64_t version_ = 0;
-    std::map<std::tuple<NodeId, std::int32_t, ExecutorId>, EventId> lost_;
-    ById<ExecutorId, std::int32_t>
-        source_numbers_;  // Scratch: 1 + position in the list being made.
+    ById<NodeId, StageFiles> stages_;
+    // All zero between calls. While sources are listed: one more than each one's position.
+    ById<ExecutorId, std::int32_t> source_numbers_;
 };
 
 }  // namespace stagesim

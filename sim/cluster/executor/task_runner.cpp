@@ -28,7 +28,7 @@ TaskState state_for(TaskOutcome outcome) {
 
 }  // namespace
 
-TaskRunner::TaskRunner(RunContext& run, RpcBus& bus, const DriverQueries& driver,
+TaskRunner::TaskRunner(RunContext& run, Links& links, RpcBus& bus, const DriverQueries& driver,
                        Executors& executors, ShuffleFiles& files, SourceHealth& health,
                        const WarmUp& warm_up)
     : run_(run),
@@ -38,7 +38,8 @@ TaskRunner::TaskRunner(RunContext& run, RpcBus& bus, const DriverQueries& driver
       health_(health),
       warm_up_(warm_up),
       tracker_(run, bus, driver, executors, *this),
-      fetcher_(run, bus, driver, executors, files, health) {
+      fetcher_(run, links, bus, driver, executors, files, health) {
+    links.on_moved(Traffic::fetch, Callback<ExecutorId>::to<&TaskRunner::on_fetches_moved>(*this));
     bus.on_message<&TaskRunner::on_launch>(MessageKind::launch_task, *this);
     bus.on_message<&TaskRunner::on_kill>(MessageKind::kill_task, *this);
 }
@@ -166,9 +167,18 @@ void TaskRunner::review_fetches() {
     changed_.clear();
 }
 
+void TaskRunner::on_fetches_moved(ExecutorId executor) {
+    for (RunningTask* task : executors_[executor].threads) {
+        if (task->phase != Phase::fetching || !task->fetch->troubles.empty()) continue;
+        const Instant end = std::max(task->fetch->end(), run_.now());
+        if (std::exchange(task->due, end) != end) run_.clock.move(task->alarm, end);
+    }
+}
+
 inline void TaskRunner::drop_inputs(RunningTask& task) {
     if (task.phase == Phase::locating) tracker_.stop_waiting(task);
     if (task.phase == Phase::fetching) {
+        fetcher_.end(*task.fetch);
         --waiting_fetches_;
         --executors_[task.executor].fetches;
     }
@@ -226,7 +236,9 @@ inline void TaskRunner::retire(RunningTask& task) {
     if (task.fetch != nullptr) [[unlikely]]
         drop_inputs(task);
     task.phase = Phase::over;
-    task.next_spare = std::exchange(executors_[task.executor].spare_task, &task);
+    Executor& process = executors_[task.executor];
+    task.next_spare = std::exchange(process.spare_task, &task);
+    process.has_nothing_to_move = false;
 }
 
 }  // namespace stagesim

@@ -19,8 +19,9 @@ public:
 /// Takes each task through its phases: warm up, locate its inputs, fetch them, compute, report.
 class TaskRunner final : LocationListener {
 public:
-    TaskRunner(RunContext& run, RpcBus& bus, const DriverQueries& driver, Executors& executors,
-               ShuffleFiles& files, SourceHealth& health, const WarmUp& warm_up);
+    TaskRunner(RunContext& run, Links& links, RpcBus& bus, const DriverQueries& driver,
+               Executors& executors, ShuffleFiles& files, SourceHealth& health,
+               const WarmUp& warm_up);
 
     void filter_with(TaskFilter& filter) { filter_ = &filter; }
 
@@ -46,6 +47,7 @@ private:
     void locate_inputs(RunningTask& task);
     void follow_fetch(RunningTask& task, FetchStatus status);
     void review_fetches();
+    void on_fetches_moved(ExecutorId executor);
     void drop_inputs(RunningTask& task);
     void compute(RunningTask& task);
     void wake_at(RunningTask& task, Instant due);

@@ -30,7 +30,7 @@ void FaultEffects::strike(FaultIndex fault, const Party& victim) {
                 targets_.processes.slow_down(executor, spec.factor);
             break;
         case FaultKind::decommission:
-            if (is_host) targets_.hosts.doom(address.host);
+            if (is_host) targets_.manager.give_notice(address.host);
             for (const ExecutorId executor : executors) {
                 const CauseScope cause(run_.events, run_.events.cause());
                 targets_.decommissioning.give_notice(executor);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cluster/backend/shuffle_cleaner.hpp"
 #include "cluster/executor/decommissioning.hpp"
 #include "cluster/faults/fault_plan.hpp"
 #include "cluster/faults/victims.hpp"
@@ -17,6 +18,7 @@ struct FaultTargets {
     Processes& processes;
     Decommissioning& decommissioning;
     Driver& driver;
+    const ShuffleCleaner& cleaner;
     ClusterManager& manager;
 };
 

@@ -15,7 +15,7 @@ FaultInjector::FaultInjector(RunContext& run, const FaultPlan& plan, FaultTarget
       heartbeats_(heartbeats),
       application_(application),
       victims_(run.model.graph, targets.hosts, targets.executors, targets.files, targets.driver,
-               targets.manager),
+               targets.cleaner, targets.manager),
       effects_(run, plan, targets),
       rules_(run, plan),
       message_rules_(run, plan, rules_, targets.executors),

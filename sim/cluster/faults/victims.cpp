@@ -83,8 +83,7 @@ std::vector<Victims::Output> Victims::choose_outputs(const Fault& fault, Random&
     if (fault.stage) {
         collect(*fault.stage);
     } else {
-        for (std::size_t i = 0; i < graph_.shuffle_count(); ++i)
-            collect(graph_.writer(id_at<ShuffleId>(i)));
+        for (const ShuffleId shuffle : cleaner_.kept()) collect(graph_.writer(shuffle));
     }
     // A place that is named loses all that it has, unless a number is given.
     if (!names_a_target(fault) || fault.count || fault.fraction) draw_among(outputs, fault, random);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "cluster/backend/shuffle_cleaner.hpp"
 #include "cluster/executor/shuffle_files.hpp"
 #include "cluster/machines/hosts.hpp"
 #include "cluster/manager/cluster_manager.hpp"
@@ -20,12 +21,14 @@ public:
     };
 
     Victims(const Graph& graph, const Hosts& hosts, const Executors& executors,
-            const ShuffleFiles& files, const Driver& driver, const ClusterManager& manager)
+            const ShuffleFiles& files, const Driver& driver, const ShuffleCleaner& cleaner,
+            const ClusterManager& manager)
         : graph_(graph),
           hosts_(hosts),
           executors_(executors),
           files_(files),
           driver_(driver),
+          cleaner_(cleaner),
           manager_(manager) {}
 
     /// `within` narrows a draw to the host whose turn it is, or the executor whose task drew it.
@@ -46,6 +49,7 @@ private:
     const Executors& executors_;
     const ShuffleFiles& files_;
     const Driver& driver_;
+    const ShuffleCleaner& cleaner_;
     const ClusterManager& manager_;
 };
 

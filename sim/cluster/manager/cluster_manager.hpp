@@ -20,6 +20,8 @@ public:
     /// Provides the executors that the application begins with.
     virtual void start() = 0;
 
+    /// The host is about to be taken away.
+    virtual void give_notice(HostId host) = 0;
     /// The host dies, because of the stream's current cause, unless it is down already.
     virtual void fail_host(HostId host, HostFailure how) = 0;
     /// The host may have been cut off from the manager, or be reachable again.

@@ -36,6 +36,15 @@ void StandaloneManager::start() {
         last, plan.executors_per_host - static_cast<std::int32_t>(workers_[last].executors.size()));
 }
 
+/// The master takes the executors off its books at once, but looks for other places for them only
+/// when something else happens, which at the latest is the worker's death.
+void StandaloneManager::give_notice(HostId host) {
+    parts_.hosts.doom(host);
+    if (!run_.settings.decommission.enabled || !replaces_losses()) return;
+    workers_[host].had_notice = true;
+    for (const ExecutorId executor : workers_[host].executors) give_up(executor);
+}
+
 void StandaloneManager::fail_host(HostId host, HostFailure how) {
     if (!parts_.hosts[host].up) return;
     take_down(host, how.silent);
@@ -57,8 +66,10 @@ void StandaloneManager::review_host(HostId host) {
     const Instant phase{
         Duration{run_.random(Purpose::heartbeat_phase, host, 0).below(interval.count())}};
     const Instant last_beat = next_tick(run_.now(), interval, phase) - interval;
-    worker.time_out = run_.clock.at<&StandaloneManager::time_out_worker>(
-        std::max(next_tick(last_beat + time_out, time_out), run_.now()), this, host);
+    const Instant sweep = next_tick(last_beat + time_out, time_out,
+                                    run_.sweep_origin(RunContext::Sweeper::master, time_out));
+    worker.time_out =
+        run_.clock.at<&StandaloneManager::time_out_worker>(std::max(sweep, run_.now()), this, host);
 }
 
 void StandaloneManager::request_total(std::int32_t executors) {
@@ -80,7 +91,7 @@ void StandaloneManager::kill(ExecutorId executor, LossReason reason) {
 }
 
 void StandaloneManager::kill_and_replace(ExecutorId executor) {
-    parts_.processes.vanish(executor, LossReason::heartbeat_timeout);
+    parts_.processes.terminate(executor, LossReason::heartbeat_timeout);
     write_off(executor, LossReason::heartbeat_timeout, false);
 }
 
@@ -116,7 +127,24 @@ void StandaloneManager::top_up(Duration delay, HostId vacated) {
     if (vacated != HostId::none) vacancies_.add(vacated);
 }
 
+/// Another takes its place, if the application still wants one.
+void StandaloneManager::free_place_of(ExecutorId executor) {
+    if (std::exchange(members_[executor].place_freed, true)) return;
+    const HostId host = parts_.executors[executor].host;
+    if (!members_[executor].wanted) return vacancies_.add(host);
+    if (!replaces_losses()) return;
+    const Duration delay = run_.model.scenario.cluster.replace_after.value();
+    give_up(executor);
+    // On a host that is there the process starts at once, and the delay is its own start-up.
+    if (supplied_ < target_ && is_usable(host)) {
+        abnormal_exits_ = 0;
+        starting_until_ = run_.now() + delay;
+    }
+    top_up(delay, host);
+}
+
 void StandaloneManager::launch(HostId vacated) {
+    abnormal_exits_ = 0;
     const ClusterPlan& plan = run_.model.cluster;
     if (vacated != HostId::none) vacancies_.add(vacated);
     HostId host = vacancies_.take([this](HostId candidate) { return is_usable(candidate); });
@@ -143,32 +171,37 @@ void StandaloneManager::on_exit(const ProcessExit& exit) {
 }
 
 void StandaloneManager::carry_out_kill(Ending ending) {
-    if (is_reachable(parts_.executors[ending.executor].host))
-        parts_.processes.exit(ending.executor, ending.reason);
+    const ExecutorId executor = ending.executor;
+    if (!is_reachable(parts_.executors[executor].host)) return;
+    parts_.processes.terminate(executor, ending.reason);
+    free_place_of(executor);
 }
 
 void StandaloneManager::hear_of_exit(Ending ending) {
     if (members_[ending.executor].written_off) return;
     // A worker that is cut off reports nothing; a time-out will find the executor.
     if (!is_reachable(parts_.executors[ending.executor].host)) return;
+    // The master gives up on an application before it looks for a replacement.
+    const bool gives_up = is_abnormal(ending.reason) && is_one_exit_too_many();
     write_off(ending.executor, ending.reason, false);
-    if (!is_abnormal(ending.reason)) return;
-    const std::int32_t limit = run_.settings.max_executor_retries;
-    if (++abnormal_exits_ < limit || limit < 0 || !parts_.executors.live().empty()) return;
+    if (!gives_up) return;
     run_.events.set_cause(std::max(run_.events.cause(), parts_.endpoint.last_removal()));
     parts_.application.fail_application(Reason::executor_failures);
 }
 
+bool StandaloneManager::is_one_exit_too_many() {
+    const std::int32_t limit = run_.settings.max_executor_retries;
+    const bool any_runs = !parts_.executors.live().empty() || run_.now() < starting_until_;
+    return ++abnormal_exits_ >= limit && limit >= 0 && !any_runs;
+}
+
 void StandaloneManager::write_off(ExecutorId executor, LossReason reason, bool host_lost) {
     if (std::exchange(members_[executor].written_off, true)) return;
-    const HostId host = parts_.executors[executor].host;
-    std::erase(workers_[host].executors, executor);
+    Worker& worker = workers_[parts_.executors[executor].host];
+    std::erase(worker.executors, executor);
+    if (parts_.executors[executor].alive) worker.lingering.push_back(executor);
     parts_.endpoint.remove(executor, reason, host_lost);
-
-    if (!members_[executor].wanted) return vacancies_.add(host);
-    if (!replaces_losses()) return;
-    give_up(executor);
-    top_up(run_.model.scenario.cluster.replace_after.value(), host);
+    free_place_of(executor);
 }
 
 void StandaloneManager::take_down(HostId host, bool silently) {
@@ -177,6 +210,8 @@ void StandaloneManager::take_down(HostId host, bool silently) {
         if (!silently) parts_.bus.hang_up(executor);
         parts_.processes.vanish(executor, LossReason::host_lost);
     }
+    for (const ExecutorId executor : std::exchange(workers_[host].lingering, {}))
+        parts_.processes.vanish(executor, LossReason::host_lost);
     parts_.processes.note_health_change(host);
 }
 
@@ -193,6 +228,8 @@ void StandaloneManager::report_host(HostLoss loss) {
             write_off(executor, LossReason::host_lost, loss.reported_as_host);
     }
     if (loss.reported_as_host) parts_.endpoint.remove_host(loss.host);
+    if (std::exchange(workers_[loss.host].had_notice, false))
+        top_up(run_.model.scenario.cluster.replace_after.value(), HostId::none);
 }
 
 }  // namespace stagesim

@@ -28,6 +28,7 @@ public:
     StandaloneManager(RunContext& run, ManagedParts parts);
 
     void start() override;
+    void give_notice(HostId host) override;
     void fail_host(HostId host, HostFailure how) override;
     void review_host(HostId host) override;
     [[nodiscard]] std::vector<ExecutorId> executors_on(HostId host) const override {
@@ -38,7 +39,6 @@ public:
     void give_up(ExecutorId executor) override;
     void kill(ExecutorId executor, LossReason reason) override;
     void kill_and_replace(ExecutorId executor) override;
-    void on_registered(ExecutorId /*executor*/) override { abnormal_exits_ = 0; }
     void on_drained(ExecutorId /*executor*/) override {}
 
 protected:
@@ -54,13 +54,16 @@ protected:
 
 private:
     struct Worker {
-        bool reported = false;  ///< As lost, or about to be.
+        bool reported = false;    ///< As lost, or about to be.
+        bool had_notice = false;  ///< Its executors were given up then, and await replacements.
         Alarm time_out;
         std::vector<ExecutorId> executors;
+        std::vector<ExecutorId> lingering;  ///< Written off before their process had ended.
     };
 
     struct Member {
         bool wanted = true;
+        bool place_freed = false;
         bool written_off = false;
     };
 
@@ -75,6 +78,7 @@ private:
     };
 
     void top_up(Duration delay, HostId vacated);
+    void free_place_of(ExecutorId executor);
     void launch(HostId vacated);
     [[nodiscard]] bool is_reachable(HostId host) const;
     [[nodiscard]] bool is_usable(HostId host) const;
@@ -82,6 +86,7 @@ private:
     void on_exit(const ProcessExit& exit);
     void carry_out_kill(Ending ending);
     void hear_of_exit(Ending ending);
+    bool is_one_exit_too_many();
     void write_off(ExecutorId executor, LossReason reason, bool host_lost);
     void take_down(HostId host, bool silently);
     void time_out_worker(HostId host);
@@ -94,8 +99,9 @@ private:
     Vacancies vacancies_;
     std::vector<Alarm> launches_;  // Those that a lower total may still call off.
     std::int32_t target_;
-    std::int32_t supplied_;  // Running, on their way, or lost with none to replace them.
-    std::int32_t abnormal_exits_ = 0;
+    std::int32_t supplied_;            // Running, on their way, or lost with none to replace them.
+    std::int32_t abnormal_exits_ = 0;  // Since a process last started.
+    Instant starting_until_;           // A replacement's process runs, but has not yet registered.
 };
 
 }  // namespace stagesim

@@ -63,10 +63,8 @@ Instant Heartbeats::last_seen(ExecutorId executor) const {
 void Heartbeats::on_heartbeat(const Envelope& request) {
     const ExecutorId executor = request.message.from;
     Pulse& pulse = pulses_[executor];
-    if (pulse.watched) {
-        pulse.last_seen = run_.now();
-        set_expiry(executor, AlarmKind::work);
-    }
+    pulse.last_seen = run_.now();
+    if (pulse.watched) set_expiry(executor, AlarmKind::work);
     bus_.reply(request.ask, to_executor(MessageKind::heartbeat_response, executor));
 }
 
@@ -134,8 +132,9 @@ void Heartbeats::beat(ExecutorId executor) {
 /// The sweep runs at a fixed rate, so the one that will find the executor is known in advance.
 void Heartbeats::set_expiry(ExecutorId executor, AlarmKind kind) {
     Pulse& pulse = pulses_[executor];
-    const Instant sweep =
-        next_tick(pulse.last_seen + settings_.heartbeat_timeout, settings_.timeout_interval);
+    const Duration period = settings_.timeout_interval;
+    const Instant sweep = next_tick(pulse.last_seen + settings_.heartbeat_timeout, period,
+                                    run_.sweep_origin(RunContext::Sweeper::driver, period));
     run_.clock.cancel(pulse.expiry);
     pulse.expiry =
         run_.clock.at<&Heartbeats::expire>(std::max(sweep, run_.now()), this, executor, kind);

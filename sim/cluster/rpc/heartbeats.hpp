@@ -38,7 +38,7 @@ private:
         bool awaiting_response = false;
         bool missed_while_frozen = false;
         std::int32_t failures = 0;
-        Instant last_seen;  ///< Up to date only while watched.
+        Instant last_seen;  ///< Not counting the beats that are only reckoned.
         Instant first_beat;
         EventId trouble = EventId::none;  ///< The last event that put it under watch.
         Alarm beat;

@@ -19,7 +19,7 @@ Cluster::Cluster(const Model& model, const FaultPlan& plan, std::uint64_t seed, 
           make_manager(run, {hosts, network, bus, executors, processes, endpoint, application})),
       faults(run, plan,
              {hosts, network, executors, files, processes, decommissioning, endpoint.driver(),
-              *manager},
+              cleaner, *manager},
              bus, heartbeats, tasks, application) {}
 
 }  // namespace stagesim

@@ -21,13 +21,14 @@ struct Cluster {
 
     Hosts hosts;
     Network network;
+    Links links{run};
 
     RpcBus bus{run};
     Heartbeats heartbeats{run, bus};
 
     DriverEndpoint endpoint{run, hosts, bus, heartbeats};
     SchedulerTicks ticks{run, endpoint};
-    TrackerEndpoint tracker{run, bus, endpoint.driver()};
+    TrackerEndpoint tracker{run, links, bus, endpoint.driver()};
     JobSubmitter application{run, endpoint.driver()};
     DriverAnswers answers{run.model, endpoint};
     DynamicAllocation allocation{run, endpoint};
@@ -36,10 +37,12 @@ struct Cluster {
     WarmUp warm_up{run.model};
     ShuffleFiles files{run, executors};
     SourceHealth health{run.settings.shuffle, hosts, network, executors, files};
-    TaskRunner tasks{run, bus, answers, executors, files, health, warm_up};
-    Processes processes{run, network, bus, heartbeats, executors, warm_up, tasks};
-    Migration migration{run, network, bus, answers, executors, files};
+    TaskRunner tasks{run, links, bus, answers, executors, files, health, warm_up};
+    Migration migration{run, network, links, bus, answers, executors, files};
+    Processes processes{run, network, bus, heartbeats, executors, warm_up, tasks, migration};
     Decommissioning decommissioning{run, bus, executors, processes, migration};
+    ShuffleCleaner cleaner{run, endpoint.driver(),
+                           Callback<ShuffleId>::to<&ShuffleFiles::clean>(files)};
 
     std::unique_ptr<ClusterManager> manager;
 

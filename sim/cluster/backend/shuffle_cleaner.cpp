@@ -1,0 +1,62 @@
+#include "cluster/backend/shuffle_cleaner.hpp"
+
+#include <utility>
+
+#include "kernel/arithmetic.hpp"
+
+namespace stagesim {
+
+ShuffleCleaner::ShuffleCleaner(RunContext& run, Driver& driver, Callback<ShuffleId> on_cleaned)
+    : run_(run),
+      driver_(driver),
+      on_cleaned_(on_cleaned),
+      references_(run.model.graph.node_count()) {
+    for (const JobSpec& job : run.model.jobs) count_references(job.stage, 1);
+    driver.add_listener(*this);
+}
+
+void ShuffleCleaner::on_job_start(const JobSubmitted& job) {
+    active_jobs_[job.job] = run_.model.jobs[job.entry].stage;
+}
+
+void ShuffleCleaner::on_job_end(const JobEnded& job) {
+    // A map-stage job can end twice.
+    const std::optional<NodeId> node = std::exchange(active_jobs_[job.job], std::nullopt);
+    if (!node || !run_.settings.shuffle.cleaned) return;
+    const bool is_collection_due = !garbage_.empty();
+    count_references(*node, -1);
+    if (is_collection_due || garbage_.empty()) return;
+    run_.clock.at<&ShuffleCleaner::collect>(
+        next_tick(run_.now(), run_.settings.shuffle.cleaning_interval), this, nullptr,
+        AlarmKind::background);
+}
+
+void ShuffleCleaner::on_stage_submitted(const StageSubmitted& stage) {
+    if (stage.shuffle != ShuffleId::none) kept_.insert(stage.shuffle);
+}
+
+/// A node refers to its parents for as long as anything refers to it.
+void ShuffleCleaner::count_references(NodeId node, std::int32_t change) {
+    for (to_visit_.push_back(node); !to_visit_.empty();) {
+        const NodeId next = to_visit_.back();
+        to_visit_.pop_back();
+        std::int32_t& count = references_[index_of(next)];
+        const bool was_unused = count == 0;
+        count += change;
+        STAGESIM_ASSERT(count >= 0);
+        if (!was_unused && count > 0) continue;
+        const Node& turned = run_.model.graph[next];
+        to_visit_.insert(to_visit_.end(), turned.parents.begin(), turned.parents.end());
+        if (count == 0 && kept_.contains(turned.shuffle)) garbage_.push_back(turned.shuffle);
+    }
+}
+
+void ShuffleCleaner::collect() {
+    for (const ShuffleId shuffle : std::exchange(garbage_, {})) {
+        kept_.erase(shuffle);
+        driver_.shuffle_cleaned(shuffle);
+        on_cleaned_(shuffle);
+    }
+}
+
+}  // namespace stagesim

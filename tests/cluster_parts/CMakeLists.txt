@@ -1,0 +1,1 @@
+stagesim_tests(cluster_parts stagesim::stagesim Boost::headers)
