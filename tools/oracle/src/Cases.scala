@@ -9,12 +9,12 @@ object Cases {
     Node("stage0", n), Node("stage1", n), Node("stage2", n),
     Node("stage3", n, Seq("stage1", "stage2")), Node("stage4", n, Seq("stage0", "stage3")))
 
-  private def oneStage(n: Int) = Seq(Node("result", n))
-  private def twoStages(maps: Int, reduces: Int) =
+  def oneStage(n: Int) = Seq(Node("result", n))
+  def twoStages(maps: Int, reduces: Int) =
     Seq(Node("map", maps), Node("result", reduces, Seq("map")))
   private def threeStages(n: Int) =
     Seq(Node("map", n), Node("middle", n, Seq("map")), Node("result", n, Seq("middle")))
-  private val sharedMap =
+  val sharedMap =
     Seq(Node("map", 4), Node("first", 2, Seq("map")), Node("second", 2, Seq("map")))
   private def indeterminate(nodes: Seq[Node]) = nodes.head.copy(indeterminate = true) +: nodes.tail
 
@@ -23,14 +23,14 @@ object Cases {
     Scenario(nodes, conf.map { case (key, value) => s"spark.$key" -> value.toString }.toMap)
 
   /** The same without reduce locality, so that no task has a preference. */
-  private def plain(nodes: Seq[Node], conf: (String, Any)*) =
+  def plain(nodes: Seq[Node], conf: (String, Any)*) =
     defaults(nodes, ("shuffle.reduceLocality.enabled" -> false) +: conf: _*)
 
-  private val ShuffleService = "shuffle.service.enabled" -> true
-  private val Exclusion = "excludeOnFailure.enabled" -> true
-  private val Migration =
+  val ShuffleService = "shuffle.service.enabled" -> true
+  val Exclusion = "excludeOnFailure.enabled" -> true
+  val Migration =
     Seq("decommission.enabled" -> true, "storage.decommission.enabled" -> true)
-  private val Speculation = Seq("speculation" -> true, "speculation.quantile" -> 0.5)
+  val Speculation = Seq("speculation" -> true, "speculation.quantile" -> 0.5)
 
   private val basics = Seq(
     Case("five_stage", "Roots are submitted in id order; a child waits for all of its parents.",
@@ -1009,5 +1009,5 @@ object Cases {
     })
 
   val all: Seq[Case] = basics ++ fetchFailures ++ losses ++ jobs ++ locality ++ speculation ++
-    exclusion ++ decommissioning ++ migrations ++ indeterminacy ++ mapJobs
+    exclusion ++ decommissioning ++ migrations ++ indeterminacy ++ mapJobs ++ AllocationCases.all
 }

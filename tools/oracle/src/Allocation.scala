@@ -1,0 +1,130 @@
+package org.apache.spark.scheduler.oracle
+
+import java.util.concurrent.atomic.AtomicLong
+
+import scala.collection.mutable
+
+import org.apache.spark._
+import org.apache.spark.resource.ResourceProfile.DEFAULT_RESOURCE_PROFILE_ID
+import org.apache.spark.scheduler._
+import org.apache.spark.scheduler.cluster.ExecutorInfo
+import org.apache.spark.storage._
+import org.apache.spark.util.Clock
+
+import Json._
+
+/**
+ * Spark's ExecutorAllocationManager and its ExecutorMonitor, without their thread, and the part of
+ * CoarseGrainedSchedulerBackend that answers them.
+ */
+private final class Allocation(
+    sc: SparkContext, clock: Clock, scheduler: TaskSchedulerImpl, decide: Obj => Unit) {
+
+  /** The hosts of the executors that are registered and not on their way out. */
+  private val active = mutable.Map.empty[String, String]
+
+  private val manager = new ExecutorAllocationManager(
+    Client, sc.listenerBus, sc.conf, None, clock, sc.resourceProfileManager, false)
+  private val monitor = manager.executorMonitor
+
+  val initialTarget: Int = target
+  private var requested = initialTarget
+
+  private def target: Int = manager.numExecutorsTargetPerResourceProfileId(DEFAULT_RESOURCE_PROFILE_ID)
+
+  def check(): Unit = manager.getClass
+    .getMethod("org$apache$spark$ExecutorAllocationManager$$schedule").invoke(manager)
+
+  def hear(event: SparkListenerEvent): Unit = Listeners.deliver(event)
+
+  def executorAdded(executor: Int, host: String, cores: Int): Unit = {
+    active(s"$executor") = host
+    hear(SparkListenerExecutorAdded(0, s"$executor", new ExecutorInfo(host, cores, Map.empty)))
+  }
+
+  def executorLeaving(executor: Int): Unit = active -= s"$executor"
+
+  def executorRemoved(executor: Int): Unit = {
+    executorLeaving(executor)
+    hear(SparkListenerExecutorRemoved(0, s"$executor", "removed"))
+  }
+
+  /** What the block manager master announces when it is told of a migrated data file. */
+  def outputReceived(receiver: BlockManagerId, shuffle: Int, task: Long): Unit =
+    hear(SparkListenerBlockUpdated(BlockUpdatedInfo(
+      receiver, ShuffleDataBlockId(shuffle, task, 0), StorageLevel.DISK_ONLY, 0, 1)))
+
+  /** Notes the kills that exclusion asks the backend for. */
+  def overhear(request: Obj): Unit = request.kind match {
+    case "kill_executor" => executorLeaving(request.int("executor"))
+    case "kill_executors_on_host" => active.filterInPlace((_, at) => at != request.string("host"))
+    case _ =>
+  }
+
+  def state: Obj = {
+    def millis(nanos: Long) = Option.when(nanos != Long.MaxValue)(math.max(nanos, 0) / 1000000)
+    obj(
+      "target" -> target,
+      "needed" -> manager.maxNumExecutorsNeededPerResourceProfile(DEFAULT_RESOURCE_PROFILE_ID),
+      "increment" -> manager.numExecutorsToAddPerResourceProfileId(DEFAULT_RESOURCE_PROFILE_ID),
+      "add_ms" -> millis(Reflect.get[Long](manager, "addTime")),
+      "executors" -> monitor.executorCount,
+      "released" -> (monitor.pendingRemovalCount + monitor.decommissioningCount),
+      "expired" -> Reflect.get[Seq[(String, Int)]](monitor, "timedOutExecs")
+        .map(_._1).sorted.map(_.toInt),
+      "scan_ms" -> millis(Reflect.get[AtomicLong](
+        monitor, "org$apache$spark$scheduler$dynalloc$ExecutorMonitor$$nextTimeout").get))
+  }
+
+  private object Listeners extends SparkListenerBus {
+    // Spark's postToAll would only log a listener's exception.
+    def deliver(event: SparkListenerEvent): Unit =
+      Seq(manager.listener, monitor).foreach(doPostEvent(_, event))
+  }
+
+  private object Client extends ExecutorAllocationClient {
+    override def isExecutorActive(id: String): Boolean = active.contains(id)
+
+    /** The total is absolute, so Spark's repeating it after a release asks for nothing. */
+    override def requestTotalExecutors(
+        total: Map[Int, Int], localityAware: Map[Int, Int], perHost: Map[Int, Map[String, Int]]
+    ): Boolean = {
+      val wanted = total(DEFAULT_RESOURCE_PROFILE_ID)
+      if (wanted != requested) decide(typed("allocation_changed", "target" -> wanted))
+      requested = wanted
+      true
+    }
+
+    override def killExecutors(
+        ids: Seq[String], adjustTarget: Boolean, countFailures: Boolean, force: Boolean
+    ): Seq[String] = {
+      assert(!adjustTarget && !countFailures && !force)
+      val accepted = ids.filter(id => isExecutorActive(id) && !scheduler.isExecutorBusy(id))
+      accepted.foreach(release(_, "kill"))
+      accepted
+    }
+
+    override def decommissionExecutors(
+        notices: Array[(String, ExecutorDecommissionInfo)], adjustTarget: Boolean,
+        triggeredByExecutor: Boolean): Seq[String] = {
+      assert(!adjustTarget && !triggeredByExecutor)
+      for ((id, notice) <- notices.toSeq if isExecutorActive(id)) yield {
+        scheduler.executorDecommission(id, notice)
+        release(id, "decommission")
+        id
+      }
+    }
+
+    private def release(id: String, by: String): Unit = {
+      active -= id
+      decide(typed("release_executor", "executor" -> id.toInt, "by" -> by))
+    }
+
+    override def getExecutorIds(): Seq[String] = unused
+    override def requestExecutors(count: Int): Boolean = unused
+    override def killExecutorsOnHost(host: String): Boolean = unused
+    override def decommissionExecutorsOnHost(host: String): Boolean = unused
+
+    private def unused: Nothing = throw new UnsupportedOperationException
+  }
+}
