@@ -15,6 +15,8 @@
 
 namespace stagesim::scheduler {
 
+class ExecutorAllocationManager;
+
 struct Timer {
     TimerKind kind = TimerKind::none;  ///< None once it has fired.
     TaskSetId set = TaskSetId::none;   ///< For `unschedulable_abort`.
@@ -34,6 +36,8 @@ struct Context {
     std::vector<DagEvent> posted{};
     std::vector<SchedulerListener*> listeners{};
     std::int64_t partitions_done = 0;
+    /// Null while dynamic allocation is off. The other parts tell it what Spark's listeners hear.
+    ExecutorAllocationManager* allocation = nullptr;
 
     [[nodiscard]] Millis now() const { return in_millis(events.now()); }
     [[nodiscard]] bool excludes_on_failure() const {
@@ -53,6 +57,8 @@ struct Context {
     void launch_task(const TaskLaunched& launch, bool writes_shuffle) {
         const CauseScope scope(events, events.emit(launch));
         backend.launch_task(launch, writes_shuffle);
+        if (allocation != nullptr) [[unlikely]]
+            post_launch(launch);
     }
 
     void kill_task(TaskId task, Reason reason) {
@@ -77,6 +83,9 @@ struct Context {
         timers.push_back({kind, set, events.cause()});
         backend.set_timer(timer);
     }
+
+    /// Spark's listeners hear of a launch only after what was posted before it.
+    [[gnu::noinline]] void post_launch(TaskLaunched launch) { posted.emplace_back(launch); }
 };
 
 }  // namespace stagesim::scheduler

@@ -28,7 +28,15 @@ struct ExecutorMet {
     ExecutorId executor = ExecutorId::none;
 };
 
-using DagEvent =
-    std::variant<CompletionEvent, TaskSetFailed, ExecutorMet, ExecutorLoss, TaskSpeculatable>;
+/// Exclusion has left a task set nowhere to run and no executor is idle, or it has launched a task.
+struct SchedulabilityChanged {
+    StageId stage = StageId::none;
+    std::int32_t attempt = 0;
+    bool unschedulable = false;
+};
+
+/// The last two are posted only for dynamic allocation.
+using DagEvent = std::variant<CompletionEvent, TaskSetFailed, ExecutorMet, ExecutorLoss,
+                              TaskSpeculatable, TaskLaunched, SchedulabilityChanged>;
 
 }  // namespace stagesim::scheduler

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/allocation/executor_allocation_manager.hpp"
 #include "driver/indeterminate_stages.hpp"
 
 namespace stagesim::scheduler {
@@ -157,6 +158,7 @@ void DagScheduler::submit_missing_tasks(Stage& stage) {
     if (stage.is_map_stage()) stage.pending.assign(submitted.partitions, node.partitions);
     if (!submitted.partitions.empty()) submitted.preferred_hosts = tracker_.preferred_hosts(node);
     events_.set_cause(context_.announce(submitted, &SchedulerListener::on_stage_submitted));
+    if (context_.allocation != nullptr) context_.allocation->on_stage_submitted(submitted);
     if (submitted.partitions.empty()) {
         finish_map_stage(stage);
         return;
@@ -208,6 +210,9 @@ EventId DagScheduler::mark_stage_as_finished(Stage& stage, Reason failure) {
         stage.failure = failure;
     }
     stage.running = false;
+    if (context_.allocation != nullptr) {
+        context_.allocation->on_stage_completed(stage.id, stage.latest_attempt);
+    }
     if (stage.failure != Reason::none) {
         return events_.emit(StageFailed{stage.node, stage.id, stage.latest_attempt, stage.failure});
     }

@@ -67,6 +67,8 @@ private:
     void handle(const ExecutorMet& event);
     void handle(const ExecutorLoss& loss);
     void handle(const TaskSpeculatable& event);
+    void handle(const TaskLaunched& event);
+    void handle(const SchedulabilityChanged& event);
     void handle_success(Stage& stage, const CompletionEvent& event);
     void handle_superseded_success(Stage& stage, const TaskEnded& task);
     [[gnu::noinline]] void handle_fetch_failure(Stage& stage, const CompletionEvent& event);

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "driver/allocation/executor_allocation_manager.hpp"
 #include "driver/dag_scheduler.hpp"
 #include "driver/indeterminate_stages.hpp"
 
@@ -23,6 +24,7 @@ void DagScheduler::handle_posted() {
 void DagScheduler::handle(const CompletionEvent& event) {
     const TaskEnded& task = event.task;
     const CauseScope scope(events_, events_.emit(task));
+    if (context_.allocation != nullptr) context_.allocation->on_task_end(task);
     Stage* stage = stages_.find(task.stage_id);
     if (stage == nullptr) return;
     if (task.outcome == TaskOutcome::success) [[likely]] {
@@ -157,6 +159,15 @@ void DagScheduler::handle(const ExecutorMet& event) {
 
 void DagScheduler::handle(const TaskSpeculatable& event) {
     events_.emit(event);
+    if (context_.allocation != nullptr) context_.allocation->on_speculatable(event);
+}
+
+void DagScheduler::handle(const TaskLaunched& event) {
+    context_.allocation->on_task_start(event);
+}
+
+void DagScheduler::handle(const SchedulabilityChanged& event) {
+    context_.allocation->on_schedulability(event);
 }
 
 }  // namespace stagesim::scheduler

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/allocation/executor_allocation_manager.hpp"
 #include "driver/context.hpp"
 #include "driver/dag_scheduler.hpp"
 #include "driver/map_output_tracker_master.hpp"
@@ -30,6 +31,7 @@ struct Driver::Parts {
     scheduler::MapOutputTrackerMaster tracker;
     scheduler::TaskSchedulerImpl tasks;
     scheduler::DagScheduler dag;
+    std::unique_ptr<scheduler::ExecutorAllocationManager> allocation;
 };
 
 Driver::Driver(const Graph& graph, const Settings& settings, std::span<const PoolSpec> pools,
@@ -40,6 +42,15 @@ Driver::~Driver() = default;
 
 void Driver::add_listener(SchedulerListener& listener) {
     parts_->context.listeners.push_back(&listener);
+}
+
+void Driver::start_allocation(std::int32_t initial_target, std::int32_t executor_cores) {
+    scheduler::Context& context = parts_->context;
+    STAGESIM_ASSERT(context.settings.allocation.enabled && !parts_->allocation);
+    STAGESIM_ASSERT(context.executors.size() == 0 && parts_->dag.stages().job_count() == 0);
+    parts_->allocation = std::make_unique<scheduler::ExecutorAllocationManager>(
+        context, parts_->tasks, initial_target, executor_cores);
+    context.allocation = parts_->allocation.get();
 }
 
 void Driver::submit_job(const JobRequest& request) {
@@ -55,7 +66,10 @@ void Driver::stop(Reason reason) {
 }
 
 void Driver::executor_added(ExecutorId executor, HostId host) {
-    parts_->step([&] { parts_->context.executors.add(executor, host); });
+    parts_->step([&] {
+        parts_->context.executors.add(executor, host);
+        if (parts_->allocation) parts_->allocation->on_executor_added(executor);
+    });
 }
 
 void Driver::executor_decommissioning(ExecutorId executor, bool whole_host) {
@@ -63,7 +77,10 @@ void Driver::executor_decommissioning(ExecutorId executor, bool whole_host) {
 }
 
 void Driver::executor_lost(const ExecutorLoss& loss) {
-    parts_->step([&] { parts_->tasks.executor_lost(loss); });
+    parts_->step([&] {
+        parts_->tasks.executor_lost(loss);
+        if (parts_->allocation) parts_->allocation->on_executor_removed(loss.executor);
+    });
 }
 
 void Driver::worker_removed(HostId host) {
@@ -96,7 +113,10 @@ void Driver::task_running(TaskId task) {
 
 void Driver::map_output_migrated(ShuffleId shuffle, std::int32_t partition, TaskId writer,
                                  ExecutorId executor) {
-    parts_->step([&] { parts_->tracker.update_map_output(shuffle, partition, writer, executor); });
+    parts_->step([&] {
+        parts_->tracker.update_map_output(shuffle, partition, writer, executor);
+        if (parts_->allocation) parts_->allocation->on_output_received(executor, shuffle);
+    });
 }
 
 void Driver::shuffle_cleaned(ShuffleId shuffle) {
@@ -121,6 +141,11 @@ void Driver::check_speculatable_tasks() {
     parts_->step([&] { parts_->tasks.check_speculatable_tasks(); });
 }
 
+void Driver::check_allocation() {
+    STAGESIM_ASSERT(parts_->allocation != nullptr);
+    parts_->step([&] { parts_->allocation->schedule(); });
+}
+
 bool Driver::stopped() const {
     return parts_->dag.stopped();
 }
@@ -139,6 +164,13 @@ std::optional<Instant> Driver::next_speculation() const {
     const std::optional<scheduler::Millis> next = parts_->tasks.next_speculation();
     if (stopped() || !next) return std::nullopt;
     return std::max(Instant(*next), parts_->context.events.now());
+}
+
+std::optional<Instant> Driver::next_allocation_check() const {
+    if (!parts_->allocation || stopped()) return std::nullopt;
+    const std::optional<Instant> next = parts_->allocation->next_change();
+    if (!next) return std::nullopt;
+    return std::max(*next, parts_->context.events.now());
 }
 
 bool Driver::is_excluded(HostId host) const {
@@ -171,6 +203,11 @@ DriverState Driver::state() const {
             .running = stages.where(&scheduler::Stage::running),
             .failed = stages.where(&scheduler::Stage::failed),
             .epoch = parts_->tracker.epoch()};
+}
+
+std::optional<AllocationState> Driver::allocation_state() const {
+    if (!parts_->allocation) return std::nullopt;
+    return parts_->allocation->state();
 }
 
 }  // namespace stagesim

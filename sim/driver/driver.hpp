@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "driver/allocation/allocation_state.hpp"
 #include "driver/graph.hpp"
 #include "driver/inputs.hpp"
 #include "driver/scheduler_backend.hpp"
@@ -37,6 +38,9 @@ public:
 
     // Inputs.
 
+    /// Turns dynamic allocation on, before any executor or job. The cluster manager is taken to
+    /// know the first target.
+    void start_allocation(std::int32_t initial_target, std::int32_t executor_cores);
     void submit_job(const JobRequest& request);
     void cancel_job(JobId job);
     /// Fails every active job, as the end of the application does.
@@ -65,6 +69,8 @@ public:
     void shuffle_cleaned(ShuffleId shuffle);
     void timer_fired(TimerId timer);
     void check_speculatable_tasks();
+    /// What Spark's dynamic allocation does every 100 ms. Only after start_allocation().
+    void check_allocation();
 
     // Questions. All take constant time, unless they say otherwise.
 
@@ -79,6 +85,9 @@ public:
     /// With no further input, no speculation check before this instant marks a task. Unset if
     /// none ever will. Looks at each task set that has a running task.
     [[nodiscard]] std::optional<Instant> next_speculation() const;
+    /// With no further input, no allocation check before this instant decides or changes
+    /// anything. Never in the past. Unset if none ever will, or if allocation is off.
+    [[nodiscard]] std::optional<Instant> next_allocation_check() const;
     /// For the whole application.
     [[nodiscard]] bool is_excluded(HostId host) const;
 
@@ -96,6 +105,8 @@ public:
     [[nodiscard]] std::int64_t partitions_done() const;
     /// Looks at every stage.
     [[nodiscard]] DriverState state() const;
+    /// Unset if allocation is off. Looks at every expired executor.
+    [[nodiscard]] std::optional<AllocationState> allocation_state() const;
 
 private:
     struct Parts;

@@ -16,6 +16,16 @@ public:
     virtual void revive_offers() = 0;
     virtual void set_timer(const TimerSet& timer) = 0;
     virtual void kill_executors(const ExecutorKillRequested& kill) = 0;
+
+    // Only for dynamic allocation.
+
+    /// A question: whether it is registered and not on its way out. Once false, it stays so.
+    [[nodiscard]] virtual bool is_executor_active(ExecutorId executor) const = 0;
+    /// An absolute number. Lowering it removes no executor.
+    virtual void request_total_executors(std::int32_t target) = 0;
+    /// Gives up an executor that is active and idle, and is not to be replaced. A kill has no
+    /// event. With `decommission`, the driver has emitted the notice and acted on it already.
+    virtual void release_executor(ExecutorId executor, bool decommission) = 0;
 };
 
 }  // namespace stagesim

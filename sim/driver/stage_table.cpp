@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "driver/allocation/executor_allocation_manager.hpp"
+
 namespace stagesim::scheduler {
 namespace {
 
@@ -43,6 +45,7 @@ JobId StageTable::add_job(const JobRequest& request) {
     }
     job.final_stage->final_stage_of = id;
     join_ancestors(id, job);
+    if (context_.allocation != nullptr) context_.allocation->on_job_start(job);
     return id;
 }
 
@@ -89,6 +92,7 @@ void StageTable::join_ancestors(JobId id, Job& job) {
 
 void StageTable::end_job(JobId id, Outcome outcome) {
     const Job job = std::exchange(jobs_[index_of(id)], Job{.outcome = outcome});
+    if (context_.allocation != nullptr) context_.allocation->on_job_end(job);
     job.final_stage->final_stage_of = JobId::none;
     if (!job.final_stage->is_map_stage()) {
         erase_sorted(nodes_[index_of(job.final_stage->node)].result_jobs, id);

@@ -106,7 +106,7 @@ void TaskSchedulerImpl::give_turn(TaskSetManager& set) {
         if (context_.excludes_on_failure()) check_unschedulable(set);
         return;
     }
-    unschedulable_.clear_deadlines();
+    unschedulable_.clear_deadlines(set);
     if (context_.settings.speculation.enabled &&
         !std::exchange(entry(set.id()).speculating, true)) {
         speculating_.insert(pools_.position(set.id()));

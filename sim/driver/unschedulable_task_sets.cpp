@@ -58,16 +58,35 @@ UnschedulableTaskSets::Verdict UnschedulableTaskSets::check(const TaskSetManager
     const auto idle = std::ranges::find_if(known, [this](ExecutorId executor) {
         return context_.executors[executor].running_tasks == 0;
     });
-    if (idle == known.end()) return Verdict::abort;
+    // Dynamic allocation can add an executor where there is none to replace.
+    if (idle == known.end() && !context_.settings.allocation.enabled) return Verdict::abort;
 
     const ExclusionSettings& settings = context_.settings.exclusion;
     const Millis deadline = context_.now() + in_millis(settings.unschedulable_timeout);
     if (!deadlines_.emplace(set.id(), deadline).second) return Verdict::carry_on;
+    any_deadline_ = true;
     const CauseScope scope(context_.events, last_bar(set));
-    // Its replacement would be an executor on which nothing has failed.
-    if (settings.application) context_.kill_executors({.executor = *idle});
+    if (idle == known.end()) {
+        tell_allocation(set, true);
+    } else if (settings.application) {
+        // Its replacement would be an executor on which nothing has failed.
+        context_.kill_executors({.executor = *idle});
+    }
     context_.set_timer(TimerKind::unschedulable_abort, settings.unschedulable_timeout, set.id());
     return Verdict::timer_set;
+}
+
+// Spark tells allocation only of the set that launched, so it goes on counting the others as stuck.
+void UnschedulableTaskSets::start_afresh(const TaskSetManager& launcher) {
+    deadlines_.clear();
+    any_deadline_ = false;
+    tell_allocation(launcher, false);
+}
+
+void UnschedulableTaskSets::tell_allocation(const TaskSetManager& set, bool unschedulable) {
+    if (context_.allocation == nullptr) return;
+    context_.posted.emplace_back(
+        SchedulabilityChanged{set.attempt().stage, set.attempt().attempt, unschedulable});
 }
 
 EventId UnschedulableTaskSets::last_bar(const TaskSetManager& set) const {

@@ -25,8 +25,8 @@ public:
     /// For a set that launched nothing in its turn.
     Verdict check(const TaskSetManager& set);
     /// Any launch, by any set, gives them all a fresh start.
-    void clear_deadlines() {
-        if (!deadlines_.empty()) deadlines_.clear();
+    void clear_deadlines(const TaskSetManager& launcher) {
+        if (any_deadline_) start_afresh(launcher);
     }
     [[nodiscard]] bool is_past_deadline(TaskSetId set) const;
 
@@ -36,6 +36,8 @@ private:
         return context_.executors.alive_hosts() <= health_.exclusions() + most_hosts_with_failures_;
     }
     [[gnu::noinline]] bool find_stuck();
+    [[gnu::noinline]] void start_afresh(const TaskSetManager& launcher);
+    void tell_allocation(const TaskSetManager& set, bool unschedulable);
     /// The latest exclusion, or cause of a failure, that narrowed where the set can run.
     [[nodiscard]] EventId last_bar(const TaskSetManager& set) const;
     [[nodiscard]] bool is_stuck(const TaskSetManager& set) const;
@@ -48,6 +50,7 @@ private:
         watched_;  ///< Includes all that have had failures and can run a task.
     std::size_t most_hosts_with_failures_ = 0;  ///< At least that of any watched set.
     std::map<TaskSetId, Millis> deadlines_;
+    bool any_deadline_ = false;  ///< Since the last launch, even of a set that is forgotten.
 };
 
 }  // namespace stagesim::scheduler

@@ -134,6 +134,22 @@ TEST_CASE("heartbeats through hours of healthy work meet no limit") {
     CHECK(summary.outcome == Outcome::succeeded);
 }
 
+TEST_CASE(
+    "idle executors that are decommissioned with their output make a circle, which is named") {
+    // Whoever has done a short task is idle for as long as another's long one takes, and vice
+    // versa.
+    const bool migrates = GENERATE(false, true);
+    Scenario scenario = parse_scenario(R"({"cluster": {"cores": 1},
+        "conf": {"spark.dynamicAllocation.enabled": true, "spark.shuffle.service.enabled": true,
+                 "spark.dynamicAllocation.minExecutors": 0, "spark.decommission.enabled": true},
+        "stages": [{"name": "m", "partitions": 3, "duration": ["100s", "150s", "190s"]},
+                   {"name": "r", "partitions": 1, "duration": "1s", "parents": ["m"]}]})");
+    if (migrates) scenario.conf["spark.storage.decommission.enabled"] = "true";
+    const Summary summary = Simulator(scenario).run().summary;
+    CHECK(summary.outcome == (migrates ? Outcome::succeeded : Outcome::stopped));
+    if (!migrates) CHECK_THAT(summary.hang_reason, contains("decommissioning idle executors"));
+}
+
 TEST_CASE("a stage may be attempted thousands of times while it gets on") {
     const Summary summary = Simulator(parse_scenario(R"({"cluster": {"executors": 4, "cores": 1},
         "conf": {"spark.stage.maxConsecutiveAttempts": 100000},

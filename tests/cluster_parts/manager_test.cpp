@@ -152,14 +152,18 @@ TEST_CASE("the limits count only what was done since the last progress") {
     Limits limits(bench.model);
     Effort effort;
     for (int round = 0; round < 100; ++round) {
-        effort = {effort.steps + 4'000'000, effort.attempts + 9'000, effort.progress + 1};
+        effort.steps += 4'000'000;
+        effort.attempts += 9'000;
+        ++effort.progress;
         REQUIRE_FALSE(limits.check(effort));
     }
-    CHECK_THAT(
-        limits.check({effort.steps + 6'000'000, effort.attempts, effort.progress}).value_or(""),
-        contains("steps without progress"));
-    CHECK_THAT(limits.check({effort.steps, effort.attempts + 11'000, effort.progress}).value_or(""),
-               contains("attempts"));
+    const auto after_more = [&](std::int64_t Effort::*kind, std::int64_t more) {
+        Effort later = effort;
+        later.*kind += more;
+        return limits.check(later).value_or("");
+    };
+    CHECK_THAT(after_more(&Effort::steps, 6'000'000), contains("steps without progress"));
+    CHECK_THAT(after_more(&Effort::attempts, 11'000), contains("attempts"));
 }
 
 }  // namespace

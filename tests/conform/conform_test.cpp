@@ -81,6 +81,24 @@ TEST_CASE("no kind of tampering passes") {
                contains("decisions differ"));
 }
 
+TEST_CASE("dynamic allocation's decisions and counts are compared too") {
+    const auto tampered = [](std::string_view from, std::string_view to) {
+        return verdict(edited("allocation_idle", from, to));
+    };
+    CHECK(verdict(recorded("allocation_idle")) == "passed");
+    CHECK_THAT(tampered(R"("executor":10,"by")", R"("executor":2,"by")"),
+               contains("decisions differ"));
+    CHECK_THAT(tampered(R"("released":3)", R"("released":2)"), contains("state differs"));
+    CHECK_THAT(tampered(R"("initial_target":8)", R"("initial_target":9)"),
+               contains("step 1: the state differs"));
+    CHECK_THROWS_WITH(tampered(R"("executor_cores":1)", R"("executor_cores":0)"),
+                      contains("executor_cores"));
+    CHECK_THROWS_WITH(tampered(R"(Allocation.enabled":"true")", R"(Allocation.enabled":"false")"),
+                      contains("needs spark.dynamicAllocation.enabled"));
+    CHECK_THROWS_WITH(verdict(edited("five_stage", "submit_job", "allocation_check")),
+                      contains("the header has no \"allocation\""));
+}
+
 TEST_CASE("a transcript that is cut anywhere is refused") {
     const std::string whole = recorded("task_retry");
     for (std::size_t size = 0; size + 1 < whole.size(); size += 37) {

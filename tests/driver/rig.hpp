@@ -29,6 +29,7 @@ public:
     Rig(const std::vector<StageSpec>& nodes, int executors, int cores, const Settings& conf = {})
         : graph(nodes, {}), settings(conf), driver(graph, settings, {}, events, *this) {
         events.subscribe(*this);
+        if (settings.allocation.enabled) driver.start_allocation(executors, cores);
         for (int i = 0; i < executors; ++i) driver.executor_added(ExecutorId{i}, HostId{i});
         free_cores_.assign(executors, cores);
     }
@@ -53,9 +54,13 @@ public:
     void end(int task, TaskOutcome outcome = TaskOutcome::success) { end({TaskId{task}, outcome}); }
 
     void lose(int executor) {
-        lost_.insert(ExecutorId{executor});
-        free_cores_[executor] = 0;
+        leave(ExecutorId{executor});
         driver.executor_lost({.executor = ExecutorId{executor}, .caused_by_app = true});
+    }
+
+    void give_notice(int executor) {
+        leave(ExecutorId{executor});
+        driver.executor_decommissioning(ExecutorId{executor}, false);
     }
 
     /// Offers the cluster and lets every task from `first_task` on succeed, until none is left.
@@ -99,9 +104,15 @@ public:
     Driver driver;
     std::vector<Record> records;
     std::vector<TaskLaunched> launches;
+    std::vector<ExecutorId> released;
     std::size_t offers_taken = 0;
 
 private:
+    void leave(ExecutorId executor) {
+        gone_.insert(executor);
+        free_cores_[index_of(executor)] = 0;
+    }
+
     void observe(const Record& record) override { records.push_back(record); }
 
     void launch_task(const TaskLaunched& launch, bool) override {
@@ -112,9 +123,17 @@ private:
     void revive_offers() override {}
     void set_timer(const TimerSet&) override {}
     void kill_executors(const ExecutorKillRequested&) override {}
+    [[nodiscard]] bool is_executor_active(ExecutorId executor) const override {
+        return includes(executor);
+    }
+    void request_total_executors(std::int32_t) override {}
+    void release_executor(ExecutorId executor, bool) override {
+        released.push_back(executor);
+        leave(executor);
+    }
 
     [[nodiscard]] bool includes(ExecutorId executor) const override {
-        return !lost_.contains(executor);
+        return !gone_.contains(executor);
     }
     [[nodiscard]] std::size_t size() const override { return free_cores_.size(); }
     WorkerOffer take(std::size_t position) override {
@@ -123,7 +142,7 @@ private:
     }
 
     std::vector<std::int32_t> free_cores_;
-    std::set<ExecutorId> lost_;
+    std::set<ExecutorId> gone_;  ///< Lost, or on their way out.
 };
 
 }  // namespace stagesim::test

@@ -115,6 +115,10 @@ public:
         return about("kill_executors_on_host", event.host);
     }
 
+    Json operator()(const AllocationChanged& event) const {
+        return {{"type", event.event}, {"target", event.target}};
+    }
+
 private:
     static Json about_stage(std::string_view type, StageId stage, std::int32_t attempt) {
         return {{"type", type}, {"stage", stage}, {"stage_attempt", attempt}};

@@ -38,13 +38,17 @@ const std::string& one_of(const Fields& input, const char* key,
 
 }  // namespace
 
-Player::Player(const Transcript& transcript, Observer& observer)
+Player::Player(const Transcript& transcript, Observer& observer, AllocationChecks checks)
     : transcript_(transcript),
+      checks_(checks),
       graph_(transcript.nodes, transcript.map_nodes),
       driver_(graph_, transcript.settings, transcript.pools, events_, *this) {
     events_.subscribe(*this);
     events_.subscribe(observer);
     events_.set_now(Instant(transcript.start));
+    if (const std::optional<AllocationStart>& start = transcript.allocation) {
+        driver_.start_allocation(start->initial_target, start->executor_cores);
+    }
 }
 
 Json Player::play(const Json& input) {
@@ -63,6 +67,7 @@ Json Player::play(const Json& input) {
         {"advance_clock", &Player::advance_clock},
         {"timer_fired", &Player::timer_fired},
         {"speculation_check", &Player::speculation_check},
+        {"allocation_check", &Player::allocation_check},
         {"get_map_statuses", &Player::get_map_statuses}};
     std::vector<std::string_view> types;
     types.reserve(handlers.size());
@@ -79,7 +84,9 @@ void Player::executor_added(const Fields& input) {
     if (!unreported_.try_emplace(executor).second) {
         throw Error(fmt::format("executor {} has been added before", number(executor)));
     }
-    driver_.executor_added(executor, host_called(input.text("host")));
+    const HostId host = host_called(input.text("host"));
+    active_[executor] = host;
+    driver_.executor_added(executor, host);
 }
 
 void Player::submit_job(const Fields& input) {
@@ -171,6 +178,7 @@ void Player::executor_lost(const Fields& input) {
         }
     }
     lost_.insert(executor);
+    active_.erase(executor);
     driver_.executor_lost({.executor = executor,
                            .decommissioned = reason == "decommissioned",
                            .host_lost = input.flag("host_lost"),
@@ -183,6 +191,7 @@ void Player::worker_removed(const Fields& input) {
 
 void Player::executor_decommissioning(const Fields& input) {
     const ExecutorId executor = executor_in(input);
+    active_.erase(executor);
     driver_.executor_decommissioning(executor, input.flag("whole_host"));
 }
 
@@ -205,6 +214,12 @@ void Player::timer_fired(const Fields& input) {
 
 void Player::speculation_check(const Fields&) {
     driver_.check_speculatable_tasks();
+}
+
+void Player::allocation_check(const Fields&) {
+    if (!transcript_.allocation) throw Error("the header has no \"allocation\"");
+    const std::optional<Instant> due = driver_.next_allocation_check();
+    if (checks_ == AllocationChecks::all || due == events_.now()) driver_.check_allocation();
 }
 
 void Player::get_map_statuses(const Fields& input) {
@@ -273,6 +288,25 @@ void Player::set_timer(const TimerSet& timer) {
 
 void Player::kill_executors(const ExecutorKillRequested& kill) {
     expect_just_emitted(kill);
+    std::erase_if(active_, [&](const auto& entry) {
+        return entry.first == kill.executor || entry.second == kill.host;
+    });
+}
+
+void Player::request_total_executors(std::int32_t target) {
+    expect_just_emitted(AllocationChanged{.target = target});
+}
+
+bool Player::is_executor_active(ExecutorId executor) const {
+    return active_.contains(executor);
+}
+
+void Player::release_executor(ExecutorId executor, bool decommission) {
+    STAGESIM_ASSERT(is_executor_active(executor));
+    active_.erase(executor);
+    decisions_.push_back({{"type", "release_executor"},
+                          {"executor", executor},
+                          {"by", decommission ? "decommission" : "kill"}});
 }
 
 void Player::expect_just_emitted(const Event& event) const {

@@ -10,11 +10,14 @@
 
 namespace stagesim::conform {
 
+/// Which of a transcript's allocation checks reach the driver.
+enum class AllocationChecks : std::uint8_t { all, only_when_due };
+
 /// Stands in for the cluster: feeds a transcript's inputs to a driver and notes its decisions.
 class Player final : private SchedulerBackend, private Observer {
 public:
     /// The transcript and the observer must outlive the player.
-    Player(const Transcript& transcript, Observer& observer);
+    Player(const Transcript& transcript, Observer& observer, AllocationChecks checks);
 
     /// Returns the decisions. Throws Error for an input that no cluster could produce.
     Json play(const Json& input);
@@ -37,6 +40,7 @@ private:
     void advance_clock(const Fields& input);
     void timer_fired(const Fields& input);
     void speculation_check(const Fields& input);
+    void allocation_check(const Fields& input);
     void get_map_statuses(const Fields& input);
 
     void submit(const Fields& input, bool map_stage);
@@ -54,15 +58,21 @@ private:
     void revive_offers() override;
     void set_timer(const TimerSet& timer) override;
     void kill_executors(const ExecutorKillRequested& kill) override;
+    void request_total_executors(std::int32_t target) override;
     void expect_just_emitted(const Event& event) const;
 
+    [[nodiscard]] bool is_executor_active(ExecutorId executor) const override;
+    void release_executor(ExecutorId executor, bool decommission) override;
+
     const Transcript& transcript_;
+    AllocationChecks checks_;
     Graph graph_;
     EventStream events_;
     Driver driver_;
     Json decisions_;
     std::map<ExecutorId, std::set<TaskId>> unreported_;  ///< For every executor that was added.
     std::set<ExecutorId> lost_;
+    std::map<ExecutorId, HostId> active_;  ///< Neither lost nor on their way out.
     std::vector<TaskLaunched> launches_;
     std::int32_t timers_ = 0;
 };

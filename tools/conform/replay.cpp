@@ -23,8 +23,8 @@ std::string list_decisions(std::string_view side, const Json& decisions, const J
 
 class Replay {
 public:
-    explicit Replay(const Transcript& transcript)
-        : transcript_(transcript), player_(transcript, from_events_) {}
+    Replay(const Transcript& transcript, AllocationChecks checks)
+        : transcript_(transcript), player_(transcript, from_events_, checks) {}
 
     std::optional<std::string> find_mismatch() {
         for (std::size_t i = 0; i < transcript_.steps.size(); ++i) {
@@ -65,13 +65,14 @@ private:
         recorded_.apply(step.state_change);
         const Json state = state_of(player_.driver(), player_.graph());
         const Json rebuilt = from_events_.json();
+        const bool events_agree = rebuilt == shown_by_events(state);
 
         std::string_view summary;
         if (decisions != step.decisions) {
             summary = "the decisions differ";
         } else if (state != recorded_.json()) {
             summary = "the state differs";
-        } else if (rebuilt != state) {
+        } else if (!events_agree) {
             summary = "the state rebuilt from events differs";
         } else if (player_.driver().stopped()) {
             summary = "the driver stopped, but Spark went on";
@@ -82,7 +83,7 @@ private:
                              list_decisions("stagesim", decisions, step.decisions);
         detail += fmt::format("  Spark's state:    {}\n  stagesim's state: {}\n",
                               show(recorded_.json()), show(state));
-        if (rebuilt != state) detail += fmt::format("  from its events:  {}\n", show(rebuilt));
+        if (!events_agree) detail += fmt::format("  from its events:  {}\n", show(rebuilt));
         return Difference{summary, detail};
     }
 
@@ -114,7 +115,12 @@ private:
 
 std::optional<std::string> find_mismatch(InputFile& transcript) {
     const Transcript parsed = read_transcript(transcript);
-    return Replay(parsed).find_mismatch();
+    std::optional<std::string> mismatch = Replay(parsed, AllocationChecks::all).find_mismatch();
+    if (mismatch || !parsed.allocation) return mismatch;
+    // A simulation makes only the checks that the driver calls due; Spark made them all.
+    mismatch = Replay(parsed, AllocationChecks::only_when_due).find_mismatch();
+    if (mismatch) mismatch->insert(0, "without the allocation checks that are not due, ");
+    return mismatch;
 }
 
 }  // namespace stagesim::conform

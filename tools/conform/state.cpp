@@ -22,6 +22,16 @@ void add_outputs(Json& state, ShuffleId shuffle, std::span<const ExecutorId> hol
     }
 }
 
+Json spell(const AllocationState& state) {
+    Json spelt{{"target", state.target},       {"needed", state.needed},
+               {"increment", state.increment}, {"executors", state.executors},
+               {"released", state.released},   {"expired", state.expired}};
+    constexpr std::chrono::milliseconds millisecond(1);
+    if (state.add_time) spelt["add_ms"] = state.add_time->time_since_epoch() / millisecond;
+    if (state.next_scan) spelt["scan_ms"] = state.next_scan->time_since_epoch() / millisecond;
+    return spelt;
+}
+
 }  // namespace
 
 RecordedState::RecordedState() : state_(without_outputs({})) {}
@@ -42,6 +52,12 @@ Json state_of(const Driver& driver, const Graph& graph) {
         const std::span<const ExecutorId> holders = driver.map_statuses(id_at<ShuffleId>(i));
         if (!holders.empty()) add_outputs(state, id_at<ShuffleId>(i), holders);
     }
+    if (const auto allocation = driver.allocation_state()) state["allocation"] = spell(*allocation);
+    return state;
+}
+
+Json shown_by_events(Json state) {
+    state.erase("allocation");
     return state;
 }
 

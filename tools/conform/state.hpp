@@ -22,6 +22,8 @@ private:
 };
 
 Json state_of(const Driver& driver, const Graph& graph);
+/// Leaves out dynamic allocation's own counts and times, of which no event tells.
+Json shown_by_events(Json state);
 
 /// What a reader of the driver's events can work out.
 class StateFromEvents final : public ObserverOf<StateFromEvents> {

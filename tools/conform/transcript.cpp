@@ -90,6 +90,15 @@ void add_node(const Fields& node, Transcript& transcript) {
     transcript.nodes.push_back(std::move(spec));
 }
 
+void read_allocation(const Fields& allocation, Transcript& transcript) {
+    if (!transcript.settings.allocation.enabled) {
+        throw Error("\"allocation\" needs spark.dynamicAllocation.enabled");
+    }
+    transcript.allocation = {
+        .initial_target = allocation.count("initial_target", 0, limits::executors),
+        .executor_cores = allocation.count("executor_cores", transcript.settings.task_cpus)};
+}
+
 /// Returns the number of steps that it promises.
 std::int32_t read_header(const Fields& header, Transcript& transcript) {
     if (header.count("format") != 1) throw Error("only format 1 is known");
@@ -104,6 +113,7 @@ std::int32_t read_header(const Fields& header, Transcript& transcript) {
             throw Error(fmt::format("the graph has over {} partitions", max_partitions));
         }
     }
+    if (header.has("allocation")) read_allocation(Fields(header.object("allocation")), transcript);
     // Wide enough for a clock that started in 1970.
     constexpr std::int64_t max_start_ms = std::int64_t{1} << 42;
     transcript.start = std::chrono::milliseconds(header.integer("start_ms", 0, max_start_ms));

@@ -20,8 +20,15 @@ struct Step {
 };
 
 /// A transcript whose header and frame have been checked. Inputs are checked as they are replayed.
+/// What dynamic allocation starts with.
+struct AllocationStart {
+    std::int32_t initial_target = 0;
+    std::int32_t executor_cores = 0;
+};
+
 struct Transcript {  // NOLINT(bugprone-exception-escape)
     Settings settings;
+    std::optional<AllocationStart> allocation;
     std::vector<PoolSpec> pools;
     std::vector<StageSpec> nodes;
     std::map<std::string, NodeId> node_ids;

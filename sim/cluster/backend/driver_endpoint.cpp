@@ -76,6 +76,7 @@ void DriverEndpoint::remove(ExecutorId executor, LossReason reason, bool host_lo
         reason = LossReason::decommissioned;
     }
     const CauseScope cause(run_.events, unregister(executor, reason));
+    if (reason == LossReason::idle && data.decommissioning) ++idle_decommissions_;
     driver_.executor_lost({.executor = executor,
                            .decommissioned = data.decommissioning,
                            .host_lost = data.decommissioning ? data.whole_host : host_lost,
@@ -98,14 +99,6 @@ void DriverEndpoint::dismiss(ExecutorId executor, LossReason reason) {
 void DriverEndpoint::remove_host(HostId host) {
     run_.events.emit_cause(HostRemoved{.host = host});
     driver_.worker_removed(host);
-}
-
-void DriverEndpoint::release_idle(ExecutorId executor) {
-    manager_->give_up(executor);
-    if (!run_.settings.decommission.enabled) return kill(executor, LossReason::idle);
-    executors_[executor].pending = LossReason::idle;
-    decommission(executor, false);
-    bus_.send(to_executor(MessageKind::decommission_executor, executor));
 }
 
 void DriverEndpoint::offer_all() {
@@ -162,7 +155,16 @@ void DriverEndpoint::on_status_update(const Envelope& update) {
 
 void DriverEndpoint::on_notice(const Envelope& notice) {
     const ExecutorId executor = notice.message.from;
-    if (is_active(executor)) decommission(executor, hosts_[executors_[executor].info.host].doomed);
+    ExecutorData& data = executors_[executor];
+    if (!data.active) return;
+    const bool whole_host = hosts_[data.info.host].doomed;
+    data.decommissioning = true;
+    data.whole_host = whole_host;
+    deactivate(executor);
+    run_.events.emit_cause(ExecutorDecommissioning{
+        .executor = executor, .host = data.info.host, .whole_host = whole_host});
+    driver_.executor_decommissioning(executor, whole_host);
+    changed_ = true;
 }
 
 void DriverEndpoint::on_block_moved(const Envelope& update) {
@@ -218,6 +220,16 @@ void DriverEndpoint::kill_executors(const ExecutorKillRequested& kill) {
         this->kill(executor, LossReason::excluded);
 }
 
+void DriverEndpoint::release_executor(ExecutorId executor, bool decommission) {
+    manager_->give_up(executor);
+    if (!decommission) return kill(executor, LossReason::idle);
+    executors_[executor].pending = LossReason::idle;
+    executors_[executor].decommissioning = true;
+    deactivate(executor);
+    changed_ = true;
+    bus_.send(to_executor(MessageKind::decommission_executor, executor));
+}
+
 void DriverEndpoint::on_stage_submitted(const StageSubmitted& stage) {
     most_attempts_ = std::max(most_attempts_, stage.attempt + 1);
     // Listing files and computing splits is not done again for a retry.
@@ -243,17 +255,6 @@ void DriverEndpoint::start_offering(ExecutorId executor) {
     if (!data.registered) return;
     data.free_cores = data.info.cores;
     offer(executor, data);
-}
-
-void DriverEndpoint::decommission(ExecutorId executor, bool whole_host) {
-    ExecutorData& data = executors_[executor];
-    data.decommissioning = true;
-    data.whole_host = whole_host;
-    deactivate(executor);
-    run_.events.emit_cause(ExecutorDecommissioning{
-        .executor = executor, .host = data.info.host, .whole_host = whole_host});
-    driver_.executor_decommissioning(executor, whole_host);
-    changed_ = true;
 }
 
 /// Its tasks' failures will not count.

@@ -35,10 +35,6 @@ public:
     void dismiss(ExecutorId executor, LossReason reason);
     void remove_host(HostId host);
 
-    /// Dynamic allocation gives it up, by a kill or by decommissioning.
-    void release_idle(ExecutorId executor);
-    void request_total(std::int32_t executors) { manager_->request_total(executors); }
-
     void offer_all();
     void stop_offering() { offering_ = false; }
     /// Whether the scheduler has had an input since the last call that a timer may have to follow
@@ -55,6 +51,8 @@ public:
     [[nodiscard]] bool has_free_cores() const { return idle_.size() > 0; }
     [[nodiscard]] EventId last_removal() const { return last_removal_; }
     [[nodiscard]] std::int64_t launches() const { return launches_; }
+    /// How many executors dynamic allocation has given up by decommissioning them.
+    [[nodiscard]] std::int64_t idle_decommissions() const { return idle_decommissions_; }
     /// Of any one task or stage.
     [[nodiscard]] std::int32_t most_attempts() const { return most_attempts_; }
 
@@ -87,11 +85,15 @@ private:
     void revive_offers() override;
     void set_timer(const TimerSet& timer) override;
     void kill_executors(const ExecutorKillRequested& kill) override;
+    [[nodiscard]] bool is_executor_active(ExecutorId executor) const override {
+        return is_active(executor);
+    }
+    void request_total_executors(std::int32_t target) override { manager_->request_total(target); }
+    void release_executor(ExecutorId executor, bool decommission) override;
     void on_stage_submitted(const StageSubmitted& stage) override;
 
     void register_executor(ExecutorId executor, ExecutorInfo info);
     void start_offering(ExecutorId executor);
-    void decommission(ExecutorId executor, bool whole_host);
     void kill(ExecutorId executor, LossReason reason);
     EventId unregister(ExecutorId executor, LossReason reason);
     void deactivate(ExecutorId executor);
@@ -114,6 +116,7 @@ private:
     std::vector<ExecutorId> offered_;
     std::int32_t active_count_ = 0;
     std::int64_t launches_ = 0;
+    std::int64_t idle_decommissions_ = 0;
     std::int32_t most_attempts_ = 0;
     bool offering_ = true;
     bool changed_ = false;

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "cluster/backend/allocation_ticks.hpp"
 #include "cluster/backend/driver_answers.hpp"
-#include "cluster/backend/dynamic_allocation.hpp"
 #include "cluster/backend/scheduler_ticks.hpp"
 #include "cluster/backend/tracker_endpoint.hpp"
 #include "cluster/faults/fault_injector.hpp"
@@ -31,7 +31,7 @@ struct Cluster {
     TrackerEndpoint tracker{run, links, bus, endpoint.driver()};
     JobSubmitter application{run, endpoint.driver()};
     DriverAnswers answers{run.model, endpoint};
-    DynamicAllocation allocation{run, endpoint};
+    AllocationTicks allocation{run, endpoint.driver()};
 
     Executors executors{run.model.cluster.executors.size()};
     WarmUp warm_up{run.model};

@@ -20,6 +20,16 @@ std::int64_t attempt_limit(const Settings& settings) {
            std::max(settings.task_max_failures, settings.stage_max_consecutive_attempts);
 }
 
+std::string_view known_circle(const Effort& before, const Effort& now) {
+    constexpr std::int64_t rounds_that_are_no_accident = 100;
+    if (now.idle_decommissions - before.idle_decommissions < rounds_that_are_no_accident) return "";
+    return ". Spark would not finish either: dynamic allocation keeps decommissioning idle "
+           "executors that hold map output, and those tasks then run again. Have the output "
+           "migrate (spark.storage.decommission.enabled and "
+           "spark.storage.decommission.shuffleBlocks.enabled), or turn "
+           "spark.decommission.enabled off";
+}
+
 }  // namespace
 
 Limits::Limits(const Model& model)
@@ -27,13 +37,15 @@ Limits::Limits(const Model& model)
 
 std::optional<std::string> Limits::check(const Effort& effort) {
     if (effort.progress > at_last_progress_.progress) at_last_progress_ = effort;
+    std::string limit;
     if (effort.steps - at_last_progress_.steps > most_steps_) {
-        return count_of(most_steps_, "step") + " without progress";
+        limit = count_of(most_steps_, "step");
+    } else if (effort.attempts - at_last_progress_.attempts > most_attempts_) {
+        limit = count_of(most_attempts_, "attempt") + " of one task or stage";
+    } else {
+        return std::nullopt;
     }
-    if (effort.attempts - at_last_progress_.attempts > most_attempts_) {
-        return count_of(most_attempts_, "attempt") + " of one task or stage without progress";
-    }
-    return std::nullopt;
+    return limit.append(" without progress").append(known_circle(at_last_progress_, effort));
 }
 
 }  // namespace stagesim

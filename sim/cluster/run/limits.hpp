@@ -12,6 +12,7 @@ namespace stagesim {
 struct Effort {
     std::int64_t steps = 0;
     std::int64_t attempts = 0;  ///< The most of any one task or stage.
+    std::int64_t idle_decommissions = 0;
     std::int64_t progress = 0;  ///< Partitions done for the first time, and jobs that are over.
 };
 
@@ -21,7 +22,7 @@ class Limits {
 public:
     explicit Limits(const Model& model);
 
-    /// Names the limit that has been reached, if one has.
+    /// Names the limit that has been reached, if one has, and the circle if it is a known one.
     std::optional<std::string> check(const Effort& effort);
 
 private:

@@ -68,6 +68,7 @@ private:
 
     [[gnu::always_inline]] bool follow_up() {
         cluster_.faults.after_step();
+        cluster_.allocation.after_step();
         if (cluster_.application.all_done()) [[unlikely]] {
             shut_down();
             return false;
@@ -90,6 +91,7 @@ private:
         const std::optional<std::string> limit =
             limits_.check({.steps = steps_ - excused_steps_,
                            .attempts = cluster_.endpoint.most_attempts(),
+                           .idle_decommissions = cluster_.endpoint.idle_decommissions(),
                            .progress = made.partitions_done + made.jobs_done});
         if (limit) stop_at_limit(*limit);
     }

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "driver/allocation/allocation_state.hpp"
+#include "driver/allocation/executor_monitor.hpp"
+#include "driver/allocation/task_demand.hpp"
+#include "driver/context.hpp"
+
+namespace stagesim::scheduler {
+
+class TaskSchedulerImpl;
+
+/// Dynamic allocation: asks for as many executors as the tasks need, and gives up idle ones.
+class ExecutorAllocationManager {
+public:
+    ExecutorAllocationManager(Context& context, TaskSchedulerImpl& tasks,
+                              std::int32_t initial_target, std::int32_t executor_cores);
+
+    // What Spark's listener bus would bring. Those on a task's path stay out of it, so that they
+    // cost nothing but a branch while allocation is off.
+
+    void on_executor_added(ExecutorId executor);
+    void on_executor_removed(ExecutorId executor);
+    void on_job_start(const Job& job);
+    void on_job_end(const Job& job);
+    void on_stage_submitted(const StageSubmitted& stage);
+    void on_stage_completed(StageId stage, std::int32_t attempt);
+    [[gnu::noinline]] void on_task_start(const TaskLaunched& task);
+    [[gnu::noinline]] void on_task_end(const TaskEnded& task);
+    [[gnu::noinline]] void on_speculatable(const TaskSpeculatable& task);
+    [[gnu::noinline]] void on_schedulability(const SchedulabilityChanged& change);
+    void on_output_received(ExecutorId executor, ShuffleId shuffle);
+
+    /// Spark's look at things every 100 ms.
+    void schedule();
+    /// With no further news, schedule() changes nothing before this. It may be in the past.
+    [[nodiscard]] std::optional<Instant> next_change() const;
+    [[nodiscard]] AllocationState state() const;
+
+private:
+    /// The target, and by how much it will next rise.
+    struct Ramp {
+        std::int32_t target = 0;
+        std::int32_t increment = 1;
+
+        bool operator==(const Ramp&) const = default;
+    };
+
+    void start_backlog();
+    void end_backlog();
+    [[nodiscard]] std::int32_t needed() const;
+    [[nodiscard]] std::int32_t executors_for(std::int64_t tasks) const;
+    /// What a look at that instant would make of it.
+    [[nodiscard]] Ramp ramp_at(Instant instant) const;
+    void update_target();
+    /// How many of the expired executors can go.
+    [[nodiscard]] std::int64_t surplus() const;
+    void release_surplus();
+    void release(ExecutorId executor);
+    [[nodiscard]] Instant now() const { return context_.events.now(); }
+
+    Context& context_;
+    const AllocationSettings& settings_;
+    TaskSchedulerImpl& task_scheduler_;
+    std::int32_t slots_per_executor_;
+    TaskDemand demand_;
+    ExecutorMonitor monitor_;
+
+    /// The first target holds until a stage is submitted or an executor expires.
+    bool initializing_ = true;
+    Ramp ramp_;
+    std::optional<Instant> add_time_;
+    /// So many of the expired executors have been tried since the last scan. Those that were
+    /// not released are leaving for another reason, so trying them again would change nothing.
+    std::int64_t tried_ = 0;
+};
+
+}  // namespace stagesim::scheduler

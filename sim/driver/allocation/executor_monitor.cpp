@@ -1,0 +1,169 @@
+#include "driver/allocation/executor_monitor.hpp"
+
+#include <algorithm>
+
+#include "kernel/assert.hpp"
+
+namespace stagesim::scheduler {
+
+ExecutorMonitor::ExecutorMonitor(const Settings& settings)
+    : settings_(settings.allocation),
+      tracks_shuffles_(settings.allocation.shuffle_tracking && !settings.shuffle.service) {}
+
+void ExecutorMonitor::executor_added(ExecutorId executor, Instant now) {
+    Tracker& tracker = executors_[executor];
+    STAGESIM_ASSERT(!tracker.present);
+    tracker.present = true;
+    tracker.idle_since = now;
+    ++executor_count_;
+    update_deadline(executor);
+}
+
+void ExecutorMonitor::executor_released(ExecutorId executor) {
+    Tracker& tracker = executors_[executor];
+    STAGESIM_ASSERT(tracker.present && !tracker.released);
+    tracker.released = true;
+    ++released_count_;
+    note_change(executor);
+    ask_for_scan();
+}
+
+void ExecutorMonitor::executor_removed(ExecutorId executor) {
+    Tracker& tracker = executors_[executor];
+    if (!std::exchange(tracker.present, false)) return;
+    --executor_count_;
+    if (tracker.released) --released_count_;
+    note_change(executor);
+    ask_for_scan();
+}
+
+void ExecutorMonitor::job_started(const Job& job) {
+    if (!tracks_shuffles_) return;
+    for (const Stage* stage : job.stages) {
+        if (!stage->is_map_stage()) continue;
+        tracked_shuffle_of_[stage->id] = stage->shuffle;
+        Shuffle& shuffle = shuffles_[stage->shuffle];
+        if (shuffle.jobs++ == 0) start_using(shuffle);
+    }
+}
+
+void ExecutorMonitor::job_ended(const Job& job) {
+    if (!tracks_shuffles_) return;
+    for (const Stage* stage : job.stages) {
+        if (!stage->is_map_stage()) continue;
+        // Spark forgets the stage even if another job goes on running it.
+        tracked_shuffle_of_[stage->id].reset();
+        Shuffle& shuffle = shuffles_[stage->shuffle];
+        STAGESIM_ASSERT(shuffle.jobs > 0);
+        if (--shuffle.jobs == 0) stop_using(shuffle);
+    }
+    if (unused_shuffles_ > 0) unpin_unneeded();
+}
+
+void ExecutorMonitor::start_using(Shuffle& shuffle) {
+    if (std::exchange(shuffle.known, true)) --unused_shuffles_;
+    std::erase_if(shuffle.holders, [this](ExecutorId gone) { return !executors_[gone].present; });
+    for (const ExecutorId holder : shuffle.holders) {
+        ++executors_[holder].shuffles_in_use;
+        if (std::exchange(executors_[holder].pinned, true)) continue;
+        note_change(holder);
+        ask_for_scan();
+    }
+}
+
+void ExecutorMonitor::stop_using(Shuffle& shuffle) {
+    ++unused_shuffles_;
+    for (const ExecutorId holder : shuffle.holders) {
+        if (--executors_[holder].shuffles_in_use == 0) maybe_unneeded_.push_back(holder);
+    }
+}
+
+void ExecutorMonitor::unpin_unneeded() {
+    for (const ExecutorId executor : maybe_unneeded_) {
+        Tracker& tracker = executors_[executor];
+        if (!tracker.present || !tracker.pinned || tracker.shuffles_in_use > 0) continue;
+        tracker.pinned = false;
+        update_deadline(executor);
+    }
+    maybe_unneeded_.clear();
+}
+
+void ExecutorMonitor::task_started(ExecutorId executor) {
+    STAGESIM_ASSERT(executors_[executor].present);
+    ++executors_[executor].running_tasks;
+    update_deadline(executor);
+}
+
+void ExecutorMonitor::task_ended(const TaskEnded& task, Instant now) {
+    Tracker& tracker = executors_[task.executor];
+    if (!tracker.present) return;
+    const std::optional<ShuffleId> shuffle = tracked_shuffle_of_[task.stage_id];
+    if (shuffle && task.outcome == TaskOutcome::success) add_shuffle(task.executor, *shuffle);
+    // A task that was launched as its executor was being killed has not been counted.
+    tracker.running_tasks = std::max(tracker.running_tasks - 1, 0);
+    tracker.idle_since = now;
+    update_deadline(task.executor);
+}
+
+// As in Spark, this pins the executor even if no job has the shuffle, and asks for no scan.
+void ExecutorMonitor::add_shuffle(ExecutorId executor, ShuffleId shuffle) {
+    if (!tracks_shuffles_) return;
+    Tracker& tracker = executors_[executor];
+    STAGESIM_ASSERT(tracker.present && shuffles_[shuffle].known);
+    const auto place = std::ranges::lower_bound(tracker.shuffles, shuffle);
+    if (place != tracker.shuffles.end() && *place == shuffle) return;
+    tracker.shuffles.insert(place, shuffle);
+    shuffles_[shuffle].holders.push_back(executor);
+    if (shuffles_[shuffle].jobs > 0) {
+        ++tracker.shuffles_in_use;
+    } else {
+        maybe_unneeded_.push_back(executor);
+    }
+    tracker.pinned = true;
+    note_change(executor);
+}
+
+void ExecutorMonitor::update_deadline(ExecutorId executor) {
+    Tracker& tracker = executors_[executor];
+    const Instant before = std::exchange(tracker.deadline, deadline_of(tracker));
+    note_change(executor);
+    if (tracker.timed_out && tracker.deadline > before) ask_for_scan();
+    next_scan_ = std::min(next_scan_, tracker.deadline);
+}
+
+Instant ExecutorMonitor::deadline_of(const Tracker& tracker) const {
+    if (tracker.running_tasks > 0) return never;
+    if (tracker.shuffles.empty()) return tracker.idle_since + settings_.idle_timeout;
+    const std::optional<Duration>& tracking_timeout = settings_.shuffle_tracking_timeout;
+    if (!tracking_timeout) return never;
+    return tracker.idle_since + std::max(settings_.idle_timeout, *tracking_timeout);
+}
+
+void ExecutorMonitor::note_change(ExecutorId executor) {
+    if (!std::exchange(executors_[executor].changed, true)) changed_.push_back(executor);
+}
+
+void ExecutorMonitor::scan(Instant now) {
+    for (const ExecutorId executor : changed_) relist(executor);
+    changed_.clear();
+    while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+        const ExecutorId executor = deadlines_.begin()->second;
+        deadlines_.erase(deadlines_.begin());
+        executors_[executor].timed_out = true;
+        expired_.insert(executor);
+    }
+    next_scan_ = deadlines_.empty() ? never : deadlines_.begin()->first;
+}
+
+void ExecutorMonitor::relist(ExecutorId executor) {
+    Tracker& tracker = executors_[executor];
+    tracker.changed = false;
+    deadlines_.erase({tracker.listed_deadline, executor});
+    if (tracker.timed_out) expired_.erase(executor);
+    if (!tracker.present || tracker.released || tracker.pinned) return;
+    tracker.timed_out = false;
+    tracker.listed_deadline = tracker.deadline;
+    if (tracker.deadline != never) deadlines_.emplace(tracker.deadline, executor);
+}
+
+}  // namespace stagesim::scheduler
