@@ -33,10 +33,10 @@ TEST_CASE("without dynamic allocation no check is ever due") {
     CHECK_FALSE(rig.driver.allocation_state());
 }
 
-TEST_CASE("a backlog takes one check for each rise of the target, and then none") {
+TEST_CASE("a backlog takes a check before and after each rise of the target, and then none") {
     Rig rig({node(10)}, 0, 1, dynamic());
     rig.submit(0);
-    CHECK(check_until_rest(rig) == std::vector<Duration>{1s, 2s, 3s, 4s});
+    CHECK(check_until_rest(rig) == std::vector<Duration>{0s, 1s, 1s, 2s, 2s, 3s, 3s, 4s, 4s});
     CHECK(rig.all<AllocationChanged>().back().target == 10);
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("expired executors that the minimum keeps take no more checks") {
     Settings settings = dynamic();
     settings.allocation.min_executors = 2;
     Rig rig({node(1)}, 3, 1, settings);
-    CHECK(check_until_rest(rig) == std::vector<Duration>{60s, 60s});
+    CHECK(check_until_rest(rig) == std::vector<Duration>{0s, 60s, 60s});
     CHECK(rig.released == std::vector{ExecutorId{0}});
     CHECK(rig.driver.allocation_state().value_or(AllocationState{}).expired.size() == 2);
 }
@@ -52,7 +52,7 @@ TEST_CASE("expired executors that the minimum keeps take no more checks") {
 TEST_CASE("an expired executor that is leaving anyway is tried once") {
     Rig rig({node(1)}, 1, 1, dynamic());
     rig.give_notice(0);
-    CHECK(check_until_rest(rig) == std::vector<Duration>{60s});
+    CHECK(check_until_rest(rig) == std::vector<Duration>{0s, 60s, 60s});
     CHECK(rig.released.empty());
 }
 

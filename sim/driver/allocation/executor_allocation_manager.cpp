@@ -29,10 +29,12 @@ ExecutorAllocationManager::ExecutorAllocationManager(Context& context, TaskSched
 }
 
 void ExecutorAllocationManager::on_executor_added(ExecutorId executor) {
+    unsettled_ = true;
     monitor_.executor_added(executor, now());
 }
 
 void ExecutorAllocationManager::on_executor_removed(ExecutorId executor) {
+    unsettled_ = true;
     monitor_.executor_removed(executor);
 }
 
@@ -41,37 +43,44 @@ void ExecutorAllocationManager::on_job_start(const Job& job) {
 }
 
 void ExecutorAllocationManager::on_job_end(const Job& job) {
+    unsettled_ = true;
     monitor_.job_ended(job);
 }
 
 void ExecutorAllocationManager::on_stage_submitted(const StageSubmitted& stage) {
+    unsettled_ = true;
     initializing_ = false;
     demand_.stage_submitted(stage);
     start_backlog();
 }
 
 void ExecutorAllocationManager::on_stage_completed(StageId stage, std::int32_t attempt) {
+    unsettled_ = true;
     demand_.stage_completed(stage, attempt);
     if (demand_.all_completed()) end_backlog();
 }
 
 void ExecutorAllocationManager::on_task_start(const TaskLaunched& task) {
+    unsettled_ = true;
     demand_.task_started(task);
     if (!demand_.has_backlog()) end_backlog();
     if (context_.backend.is_executor_active(task.executor)) monitor_.task_started(task.executor);
 }
 
 void ExecutorAllocationManager::on_task_end(const TaskEnded& task) {
+    unsettled_ = true;
     if (demand_.task_ended(task)) start_backlog();
     monitor_.task_ended(task, now());
 }
 
 void ExecutorAllocationManager::on_speculatable(const TaskSpeculatable& task) {
+    unsettled_ = true;
     demand_.task_speculatable(task);
     start_backlog();
 }
 
 void ExecutorAllocationManager::on_schedulability(const SchedulabilityChanged& change) {
+    unsettled_ = true;
     demand_.set_unschedulable(change.stage, change.attempt, change.unschedulable);
     if (change.unschedulable) start_backlog();
 }
@@ -90,6 +99,7 @@ void ExecutorAllocationManager::end_backlog() {
 }
 
 void ExecutorAllocationManager::schedule() {
+    unsettled_ = false;
     if (monitor_.next_scan() <= now()) {
         monitor_.scan(now());
         tried_ = 0;
@@ -100,7 +110,7 @@ void ExecutorAllocationManager::schedule() {
 }
 
 std::optional<Instant> ExecutorAllocationManager::next_change() const {
-    if (surplus() > tried_ || ramp_at(now()) != ramp_) return now();
+    if (unsettled_) return now();
     Instant next = monitor_.next_scan();
     if (add_time_ && ramp_at(*add_time_) != ramp_) next = std::min(next, *add_time_);
     if (next == ExecutorMonitor::never) return std::nullopt;
@@ -137,6 +147,7 @@ ExecutorAllocationManager::Ramp ExecutorAllocationManager::ramp_at(Instant insta
 void ExecutorAllocationManager::update_target() {
     const std::int32_t before = std::exchange(ramp_, ramp_at(now())).target;
     if (ramp_.target == before) return;
+    unsettled_ = true;
     if (ramp_.target > before) add_time_ = now() + settings_.sustained_backlog_timeout;
     const CauseScope scope(context_.events,
                            context_.events.emit(AllocationChanged{.target = ramp_.target}));

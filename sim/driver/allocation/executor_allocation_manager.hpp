@@ -68,6 +68,9 @@ private:
     TaskDemand demand_;
     ExecutorMonitor monitor_;
 
+    /// Whether tasks, executors or the target have changed since the last look began. A busy run
+    /// asks for the next change after every step, and this spares it the arithmetic.
+    bool unsettled_ = false;
     /// The first target holds until a stage is submitted or an executor expires.
     bool initializing_ = true;
     Ramp ramp_;
