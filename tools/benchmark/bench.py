@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import growth
 import shapes
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +27,9 @@ class Cost:
     wall: float
     megabytes: float
     output: str
+
+    def cells(self) -> Row:
+        return f"{self.cpu:.2f} s", f"{self.megabytes:.0f} MB"
 
 
 class Bench:
@@ -85,8 +89,17 @@ class Bench:
         yield "Size", "CPU", "Memory"
         for tasks, executors in ((500_000, 1000), (5_000_000, 10_000)):
             cost = self.stagesim("run", self.write(shapes.five_stages(tasks // 5, executors)))
-            size = f"{tasks:,} tasks on {executors:,} executors"
-            yield size, f"{cost.cpu:.2f} s", f"{cost.megabytes:.0f} MB"
+            yield f"{tasks:,} tasks on {executors:,} executors", *cost.cells()
+
+    def growth(self) -> Iterator[Row]:
+        """Four times the work should take at most six times the CPU."""
+        yield "Shape", "CPU", "Memory", "CPU for 4 times the work", "Memory", "Ratio of CPU"
+        for name, shape in growth.SHAPES.items():
+            small, large = (
+                self.stagesim(shape.command, self.write(shape.scenario(scale)), *shape.options)
+                for scale in (1, 4)
+            )
+            yield name, *small.cells(), *large.cells(), f"{large.cpu / small.cpu:.1f}"
 
     def commands(self) -> Iterator[Row]:
         yield "Command", "Five-stage example", "200,000 tasks", "Memory", "Rate"
@@ -147,12 +160,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--repeat", type=int, default=3)
-    parser.add_argument("--only", default="", help="a shape, scaling, commands or experiments")
+    parser.add_argument(
+        "--only", default="", help="a shape, scaling, growth, commands or experiments"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), Path(folder), arguments.repeat, arguments.only)
         print_table(bench.task_rates())
-        for table in (bench.scaling, bench.commands, bench.experiments):
+        for table in (bench.scaling, bench.growth, bench.commands, bench.experiments):
             if arguments.only in table.__name__:
                 print_table(table())
 

@@ -9,6 +9,10 @@ Json = dict[str, Any]
 UNIFORM = {"uniform": ["50ms", "150ms"]}
 
 
+def lognormal(median: str) -> Json:
+    return {"lognormal": {"median": median, "sigma": 0.5}}
+
+
 def stage(name: str, partitions: int, *parents: str, **more: Any) -> Json:
     return {"name": name, "partitions": partitions, "duration": UNIFORM, "parents": parents, **more}
 
@@ -62,8 +66,7 @@ def locality() -> Json:
 
 
 def random_latency() -> Json:
-    latency = {"lognormal": {"median": "1ms", "sigma": 0.5}}
-    return five_stages() | {"network": {"latency": latency}}
+    return five_stages() | {"network": {"latency": lognormal("1ms")}}
 
 
 def constant_faults() -> Json:
