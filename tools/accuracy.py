@@ -121,7 +121,7 @@ def report_replays(logs: list[Log], options: argparse.Namespace, verdicts: Verdi
             f"  {log.duration_ms:12.0f}{simulated['duration_ms']:13.0f}{shown:>8}  "
             f"{simulated['outcome']:<11}{log.path}{' (failures)' if log.has_failures else ''}"
         )
-        verdicts.require(simulated["outcome"] != "hung", "the replay hangs")
+        verdicts.require(simulated["outcome"] in ("succeeded", "failed"), "the replay does not end")
         if ended and simulated["outcome"] != log.report["recorded"]["outcome"]:
             print(f"  {'':35}recorded as {log.report['recorded']['outcome']}")
             verdicts.require(log.has_failures and not options.same_outcome, "another outcome")

@@ -50,7 +50,7 @@ struct Explanation {
     std::string left_out;  ///< What a summary passes over. Empty if the story is whole.
     Outcome outcome = Outcome::none;
     std::string verdict;
-    std::vector<Remark> causes;         ///< Of a failure or a hang, earliest first.
+    std::vector<Remark> causes;         ///< Of a failure, a hang or a stop, earliest first.
     std::vector<Remark> critical_path;  ///< Its longest legs.
     std::size_t critical_path_legs = 0;
 };

@@ -24,15 +24,20 @@ std::string change_text(const Change& change) {
     return change.beyond_noise ? fmt::format("{:+.1f}%", 100 * change.value) : "";
 }
 
+bool some_row_counts(const Advice& advice, std::int64_t PointResult::*runs) {
+    return advice.baseline.*runs > 0 || std::ranges::any_of(advice.trials, [&](const Trial& trial) {
+               return has_row(trial) && trial.result.*runs > 0;
+           });
+}
+
 std::string ranking(const Advice& advice) {
-    const bool any_hung =
-        advice.baseline.hung > 0 || std::ranges::any_of(advice.trials, [](const Trial& trial) {
-            return has_row(trial) && trial.result.hung > 0;
-        });
+    const bool any_hung = some_row_counts(advice, &PointResult::hung);
+    const bool any_stopped = some_row_counts(advice, &PointResult::stopped);
     constexpr auto right = TextTable::Align::right;
     TextTable table({{"remedy"},
                      {"failed", right},
                      {"hung", right},
+                     {"stopped", right},
                      {"in time", right},
                      {"median", right},
                      {"duration", right},
@@ -44,6 +49,7 @@ std::string ranking(const Advice& advice) {
         std::ranges::replace(verdict, '_', ' ');
         table.add_row({label_of(trial), format_rate(result.failure_rate),
                        any_hung ? format_rate(result.hang_rate) : "",
+                       any_stopped ? format_rate(result.stopped_rate) : "",
                        result.deadline_rate ? format_rate(*result.deadline_rate) : "",
                        result.duration ? format_duration(result.duration->median.value) : "-",
                        change_text(trial.change.duration), change_text(trial.change.cost),

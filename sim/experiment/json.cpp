@@ -36,9 +36,11 @@ void put_statistics(Json& json, const PointResult& point) {
     json["succeeded"] = point.succeeded;
     json["failed"] = point.failed;
     json["hung"] = point.hung;
+    json["stopped"] = point.stopped;
     json["met_fault"] = point.met_fault;
     put<Rate>(json, "failure_rate", point.failure_rate);
     put<Rate>(json, "hang_rate", point.hang_rate);
+    put<Rate>(json, "stopped_rate", point.stopped_rate);
     put(json, "deadline_rate", point.deadline_rate);
     const auto& duration = point.duration;
     put(json, "median_ms", duration ? std::optional(duration->median) : std::nullopt);
@@ -126,6 +128,7 @@ std::string to_json(const Exploration& exploration) {
     const Reach& reach = exploration.reach;
     Json json{{"found", exploration.find.has_value()},
               {"runs", exploration.runs},
+              {"stopped", exploration.stopped},
               {"kinds", Json::array()},
               {"coverage", Json::array()},
               {"reach",

@@ -48,17 +48,27 @@ std::string reasons_text(const PointResult& point) {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+bool any_stopped(const SweepResult& result) {
+    return std::ranges::any_of(result.points,
+                               [](const PointResult& point) { return point.stopped > 0; });
+}
+
 std::string odds_table(const SweepResult& result) {
     const bool any_lost = std::ranges::any_of(
         result.points, [](const PointResult& point) { return point.succeeded < point.runs; });
+    const bool shows_stopped = any_stopped(result);
     const auto cells = [&](const PointResult& point) -> std::vector<std::string> {
-        return {format_rate(point.failure_rate), format_rate(point.hang_rate),
+        return {format_rate(point.failure_rate),
+                format_rate(point.hang_rate),
+                shows_stopped ? format_rate(point.stopped_rate) : "",
                 point.deadline_rate ? format_rate(*point.deadline_rate) : "",
-                any_lost || point.same_as_first ? gain_text(point) : "", reasons_text(point)};
+                any_lost || point.same_as_first ? gain_text(point) : "",
+                reasons_text(point)};
     };
     return table_of(result,
                     {{"failed", right},
                      {"hung", right},
+                     {"stopped", right},
                      {"in time", right},
                      {"% succeeded vs first", right},
                      {"why runs failed"}},
@@ -100,6 +110,9 @@ std::string heading(const SweepResult& result) {
 
 std::string footnotes(const SweepResult& result) {
     std::string text = "In brackets: 95% intervals. Durations are of the runs that succeeded.\n";
+    if (any_stopped(result)) {
+        text += "stopped: a limit of stagesim's own ended the run; \"run --seed\" says which.\n";
+    }
     std::vector<Reason> explained;
     for (const PointResult& point : result.points) {
         for (const ReasonCount& count : point.reasons) {

@@ -14,6 +14,8 @@ void PointTally::add(const Row& row) {
     } else if (row.outcome == Outcome::failed) {
         ++counts_.failed;
         if (row.reason != Reason::none) ++reasons_[row.reason];
+    } else if (row.outcome == Outcome::stopped) {
+        ++counts_.stopped;
     } else {
         ++counts_.hung;
     }
@@ -30,6 +32,7 @@ PointResult PointTally::result() const {
     PointResult result = counts_;
     result.failure_rate = rate_of(result.failed, result.runs);
     result.hang_rate = rate_of(result.hung, result.runs);
+    result.stopped_rate = rate_of(result.stopped, result.runs);
     if (deadline_) result.deadline_rate = rate_of(in_time_, result.runs);
     if (result.succeeded > 0) {
         const auto successes = static_cast<double>(result.succeeded);

@@ -57,6 +57,7 @@ public:
     }
     std::string operator()(const RunEnded& run) const {
         if (run.outcome == Outcome::hung) return "the run hangs: " + run.reason;
+        if (run.outcome == Outcome::stopped) return "stagesim stops the run: " + run.reason;
         return fmt::format("the run has {}", name_of(run.outcome));
     }
     std::string operator()(const JobSubmitted& job) const {

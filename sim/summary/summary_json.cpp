@@ -1,3 +1,4 @@
+#include "events/outcome.hpp"
 #include "stagesim/narration.hpp"
 #include "summary/json_parts.hpp"
 #include "summary/wording.hpp"
@@ -153,7 +154,7 @@ std::string to_json(const RunResult& result, const Scenario& scenario) {
     json["name"] = scenario.name;
     json["seed"] = scenario.seed;
     json["outcome"] = name_of(summary.outcome);
-    if (summary.outcome == Outcome::hung) {
+    if (leaves_jobs_open(summary.outcome)) {
         json["reason"] = summary.hang_reason;
         json["causes"] = causes_json(summary.hang_causes, stages);
     }

@@ -7,7 +7,7 @@
 // What the summary's text, its JSON and the comparisons' reports say alike.
 namespace stagesim {
 
-/// "succeeded", "failed", "hung" or "skipped".
+/// "succeeded", "failed", "hung", "stopped" or "skipped".
 std::string_view outcome_of(const JobSummary& job);
 
 /// "completed", "failed" or "unfinished".

@@ -43,3 +43,20 @@ test("a sweep that varies nothing has one point", async (context) => {
   const page = await openPage(context, makePage("sweep", SCENARIO, "--runs", "5", "--report"));
   assert.deepEqual(await texts(page, ".chart .value"), ["all runs", "all runs"]);
 });
+
+test("runs that stagesim stops have a series of their own, beside the hung", async (context) => {
+  const endless = {
+    cluster: { executors: 1, cores: 1 },
+    stages: [{ name: "only", partitions: 2, duration: "3650d" }],
+    faults: [{ name: "loss", kind: "drop_message", message: "LaunchTask" }],
+  };
+  const vary = ["--vary", "faults.loss.message=LaunchTask,KillTask"];
+  const page = await openPage(
+    context,
+    makePage("sweep", endless, "--runs", "5", ...vary, "--report"),
+  );
+  const shares = async (/** @type {number} */ series) =>
+    (await texts(page, `.series-${series} .estimate title`)).map((text) => text.split(" (")[0]);
+  assert.deepEqual(await shares(1), ["hung: 100%", "hung: 0%"]);
+  assert.deepEqual(await shares(2), ["stopped: 0%", "stopped: 100%"]);
+});

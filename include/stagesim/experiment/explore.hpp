@@ -62,6 +62,8 @@ struct Exploration {
     std::vector<Coverage> coverage;  ///< For 1 fault, 2 faults, ...
     Reach reach;
     std::int64_t runs = 0;  ///< All that were enumerated or sampled.
+    /// Those of them that a limit of stagesim's own ended, so that their outcome is unknown.
+    std::int64_t stopped = 0;
 };
 
 /// Adds faults to the scenario, at its seed, until it breaks or the budget is spent.

@@ -52,9 +52,11 @@ struct PointResult {
     std::int64_t succeeded = 0;
     std::int64_t failed = 0;
     std::int64_t hung = 0;
+    std::int64_t stopped = 0;    ///< By a limit of stagesim's own.
     std::int64_t met_fault = 0;  ///< Runs in which some fault fired.
-    Rate failure_rate;           ///< Hung runs do not count here.
+    Rate failure_rate;           ///< Hung and stopped runs do not count here.
     Rate hang_rate;
+    Rate stopped_rate;
     std::optional<Rate> deadline_rate;           ///< Succeeded in time, of all runs.
     std::optional<DurationStatistics> duration;  ///< Of the runs that succeeded, if any did.
     /// What all runs used, over the number that succeeded: failing early does not look cheap.

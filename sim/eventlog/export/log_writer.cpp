@@ -1,5 +1,6 @@
 #include "eventlog/export/log_writer.hpp"
 
+#include "events/outcome.hpp"
 #include "scenario/references.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/version.hpp"
@@ -88,9 +89,9 @@ void LogWriter::on(const Record& record, const RunStarted& event) {
                 json_string(view::run_name(scenario_)), application_id_, timestamp(record.t));
 }
 
-// A hung application has no end, and the History Server lists it as incomplete.
+// An application that hangs or is stopped has no end: the History Server lists it as incomplete.
 void LogWriter::on(const Record& record, const RunEnded& event) {
-    if (event.outcome == Outcome::hung) return;
+    if (leaves_jobs_open(event.outcome)) return;
     file_.print(R"({{"Event":"SparkListenerApplicationEnd","Timestamp":{}}})"
                 "\n",
                 timestamp(record.t));

@@ -110,6 +110,7 @@ private:
         }
         if (tried.faults.empty()) return;
         ++result_.runs;
+        if (judgement.stopped) ++result_.stopped;
         Reach& reach = result_.reach;
         reach.task_failure += judgement.reach.task_failure;
         reach.executor_loss += judgement.reach.executor_loss;

@@ -50,6 +50,8 @@ Judgement classify(const RunResult& result, const Scenario& scenario, std::size_
                 fmt::format("it takes {}, and the deadline is {}",
                             format_duration(summary.duration), format_duration(*options.deadline))};
     }
+    // Had it gone on, it might have met its `expect`.
+    if (summary.outcome == Outcome::stopped) return {};
     // A fault that never fires fails an `expect`, which would be the search's own doing.
     const auto added_and_fired = std::ranges::count_if(summary.faults_fired, [&](auto position) {
         return static_cast<std::size_t>(position) >= first_added;
@@ -94,6 +96,7 @@ Judgement judge(Scenario scenario, std::size_t first_added, const ExploreOptions
         judgement.strain = {most_failed_attempts(result.summary), attempts.highest,
                             result.summary.duration.count()};
         judgement.reach = reach_of(result.summary);
+        judgement.stopped = result.summary.outcome == Outcome::stopped;
         return judgement;
     } catch (const Bug& bug) {
         return {Breakage::invariant, bug.what()};

@@ -19,6 +19,7 @@ struct Judgement {
     Reason reason = Reason::none;  ///< Of a failure.
     Strain strain{};
     Reach reach;
+    bool stopped = false;
 };
 
 /// Runs a scenario with invariants on, and says which of the options' goals it meets. The faults

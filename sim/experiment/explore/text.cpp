@@ -32,6 +32,12 @@ std::string coverage_lines(const Exploration& exploration) {
     return text;
 }
 
+std::string stopped_line(const Exploration& exploration) {
+    if (exploration.stopped == 0) return "";
+    return fmt::format("Not judged: {} that stagesim stopped at a limit of its own.\n",
+                       format_count(exploration.stopped, "run"));
+}
+
 std::string find_text(const Find& find, std::int64_t runs) {
     const std::vector<Fault>& faults = find.scenario.faults;
     const std::string cause =
@@ -54,7 +60,7 @@ std::string find_text(const Find& find, std::int64_t runs) {
 }  // namespace
 
 std::string to_text(const Exploration& exploration) {
-    const std::string coverage = coverage_lines(exploration);
+    const std::string coverage = coverage_lines(exploration) + stopped_line(exploration);
     if (exploration.find) return coverage + find_text(*exploration.find, exploration.runs);
     std::vector<std::string_view> kinds;
     for (const FaultKind kind : exploration.kinds) kinds.push_back(name_of(kind));

@@ -42,11 +42,13 @@ Reading reading_of(const Rate& rate, const PointResult& point) {
                                     format_share(rate.low), format_share(rate.high))};
 }
 
-/// A gate against failures must not open because every run hangs.
+/// A gate against failures must not open because every run hangs or is stopped.
 std::optional<Reading> failed(const PointResult& point) {
     Reading reading = reading_of(rate_of(point.runs - point.succeeded, point.runs), point);
     if (point.hung > 0)
         reading.remark += fmt::format("; {} of them hung", format_count(point.hung));
+    if (point.stopped > 0)
+        reading.remark += fmt::format("; {} of them stopped", format_count(point.stopped));
     return reading;
 }
 
@@ -56,6 +58,10 @@ std::optional<Reading> succeeded(const PointResult& point) {
 
 std::optional<Reading> hung(const PointResult& point) {
     return reading_of(point.hang_rate, point);
+}
+
+std::optional<Reading> stopped(const PointResult& point) {
+    return reading_of(point.stopped_rate, point);
 }
 
 std::optional<Reading> in_time(const PointResult& point) {
@@ -94,6 +100,7 @@ constexpr auto table = std::to_array<Figure>({
     {.name = "failed", .unit = Unit::share, .of_point = failed, .judges_outcome = true},
     {.name = "succeeded", .unit = Unit::share, .of_point = succeeded, .judges_outcome = true},
     {.name = "hung", .unit = Unit::share, .of_point = hung},
+    {.name = "stopped", .unit = Unit::share, .of_point = stopped},
     {.name = "in_time", .unit = Unit::share, .of_point = in_time, .judges_outcome = true},
     {.name = "median", .unit = Unit::time, .of_point = percentile<&DurationStatistics::median>},
     {.name = "p50", .unit = Unit::time, .of_point = percentile<&DurationStatistics::median>},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "events/outcome.hpp"
 #include "trace/invariants/rule.hpp"
 
 namespace stagesim::invariants {
@@ -34,7 +35,7 @@ public:
     }
 
     [[nodiscard]] Finding on(const RunEnded& run, const Ledger&) const {
-        if (run.outcome == Outcome::hung) return {};
+        if (leaves_jobs_open(run.outcome)) return {};
         if (open_ > 0) return broken("the run has {} with a job open", name_of(run.outcome));
         if (any_failed_ && run.outcome == Outcome::succeeded) {
             return broken("the run has succeeded though a job failed");

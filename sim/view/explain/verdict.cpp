@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "events/outcome.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/text.hpp"
 #include "summary/wording.hpp"
@@ -22,6 +23,9 @@ std::string describe_outcome(const Summary& summary) {
     const std::string took = format_duration(summary.duration);
     if (summary.outcome == Outcome::hung) {
         return fmt::format("The run hangs after {}: {}.", took, summary.hang_reason);
+    }
+    if (summary.outcome == Outcome::stopped) {
+        return fmt::format("stagesim stops the run after {}: {}.", took, summary.hang_reason);
     }
     const JobSummary* job = first_failed_job(summary);
     if (job == nullptr) return fmt::format("The run {} in {}.", name_of(summary.outcome), took);
@@ -90,7 +94,7 @@ std::string describe_verdict(const Summary& summary, const Timeline& timeline) {
 }
 
 std::vector<Remark> failure_causes(const Summary& summary, const StageNames& stages) {
-    const JobSummary* job = summary.outcome == Outcome::hung ? nullptr : first_failed_job(summary);
+    const JobSummary* job = leaves_jobs_open(summary.outcome) ? nullptr : first_failed_job(summary);
     const std::vector<Record>& chain = job == nullptr ? summary.hang_causes : job->causes;
     std::vector<Remark> causes;
     for (auto link = chain.rbegin(); link != chain.rend(); ++link) {

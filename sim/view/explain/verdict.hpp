@@ -17,7 +17,8 @@ std::string describe_setting(const Scenario& scenario, const Summary& summary);
 /// A few sentences: how the run ended, what trouble cost, and how busy the cluster was.
 std::string describe_verdict(const Summary& summary, const Timeline& timeline);
 
-/// What led to the hang or to the first failed job, earliest first. A long chain loses its middle.
+/// What led to the hang, the stop or the first failed job, earliest first. A long chain loses its
+/// middle.
 std::vector<Remark> failure_causes(const Summary& summary, const StageNames& stages);
 
 }  // namespace stagesim::view

@@ -9,6 +9,7 @@ const MAX_FIGURES = 6;
 const SERIES = [
   { sign: "●", mark: "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0" },
   { sign: "◆", mark: "m-5.5 0l5.5-5.5l5.5 5.5l-5.5 5.5z" },
+  { sign: "■", mark: "m-4-4h8v8h-8z" },
 ];
 
 /**

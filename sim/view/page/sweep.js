@@ -2,7 +2,7 @@ import { aside, byId, html, pageData } from "./dom.js";
 import { countOf, formatShare, formatTime, roundStep, roundTimeStep } from "./format.js";
 import { drawIntervalChart, formatInterval } from "./interval-chart.js";
 
-/** @typedef {"failed" | "hung" | "inTime" | "median" | "p95"} Measure */
+/** @typedef {"failed" | "hung" | "stopped" | "inTime" | "median" | "p95"} Measure */
 
 /**
  * @typedef {object} Point
@@ -21,6 +21,7 @@ const TIME = { format: formatTime, round: roundTimeStep, least: 10 };
 const MEASURES = {
   failed: { name: "failed", scale: RATE },
   hung: { name: "hung", scale: RATE },
+  stopped: { name: "stopped", scale: RATE },
   inTime: { name: `done within ${formatTime(sweep.deadline)}`, scale: RATE },
   median: { name: "median", scale: TIME },
   p95: { name: "95th percentile", scale: TIME },
@@ -28,7 +29,9 @@ const MEASURES = {
 
 /** @param {Measure} measure */
 function isMeasured(measure) {
-  if (measure === "hung") return sweep.points.some(({ measures }) => measures.hung?.value);
+  if (measure === "hung" || measure === "stopped") {
+    return sweep.points.some(({ measures }) => measures[measure]?.value);
+  }
   return sweep.points.some(({ measures }) => measures[measure]);
 }
 
@@ -52,7 +55,7 @@ function drawCharts(points, values) {
     return drawIntervalChart(title, values, series, MEASURES[wanted[0]].scale);
   };
   return [
-    draw("Failure rate", ["failed", "hung"]),
+    draw("Failure rate", ["failed", "hung", "stopped"]),
     draw("Duration of the runs that succeeded", ["median", "p95"]),
     ...(isMeasured("inTime") ? [draw("Deadline", ["inTime"])] : []),
   ];

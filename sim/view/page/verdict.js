@@ -3,7 +3,7 @@ import { formatShare, formatTime } from "./format.js";
 import { NONE, stageStyle } from "./run.js";
 
 /** @type {Record<string, string>} */
-const OUTCOME_SIGNS = { succeeded: "✓", failed: "✕", hung: "…" };
+const OUTCOME_SIGNS = { succeeded: "✓", failed: "✕", hung: "…", stopped: "■" };
 
 /**
  * The part of the page that does not move: the outcome, its causes and the critical path.

@@ -21,7 +21,8 @@ Json estimate_json(const Percentile& time) {
 /// page/sweep.js says what each member is.
 Json point_json(const PointResult& point) {
     Json measures{{"failed", estimate_json(point.failure_rate)},
-                  {"hung", estimate_json(point.hang_rate)}};
+                  {"hung", estimate_json(point.hang_rate)},
+                  {"stopped", estimate_json(point.stopped_rate)}};
     if (point.deadline_rate) measures["inTime"] = estimate_json(*point.deadline_rate);
     if (point.duration) {
         measures["median"] = estimate_json(point.duration->median);
