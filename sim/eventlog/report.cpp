@@ -10,8 +10,6 @@
 namespace stagesim {
 namespace {
 
-using json_parts::Json;
-
 struct KindNames {
     std::string_view key;
     std::string_view label;
@@ -91,11 +89,12 @@ std::string notes(const ImportedLog& log, Palette palette) {
     return log.notes.empty() ? "" : fmt::format("\n{}", table.render(palette, "  "));
 }
 
-Json json_of(const RecordedRun& recorded, const Summary& summary) {
+OrderedJson json_of(const RecordedRun& recorded, const Summary& summary) {
     const auto percent = difference(recorded, summary);
     return {{"outcome", name_of(summary.outcome)},
             {"duration_ms", json_parts::milliseconds(summary.duration)},
-            {"difference_percent", percent ? Json(std::round(*percent * 100) / 100) : Json()},
+            {"difference_percent",
+             percent ? OrderedJson(std::round(*percent * 100) / 100) : OrderedJson()},
             {"cluster", name_of(summary.cluster)},
             {"tasks",
              {{"succeeded", summary.tasks.succeeded},
@@ -116,7 +115,7 @@ std::string to_text(const ImportedLog& log, const Replay& replay, Palette palett
 std::string to_json(const ImportedLog& log, const Replay& replay) {
     const RecordedRun& recorded = log.recorded;
     const Scenario& scenario = log.scenario;
-    Json json{
+    OrderedJson json{
         {"application", scenario.name},
         {"spark_version", recorded.spark_version},
         {"complete", recorded.complete},
@@ -126,7 +125,8 @@ std::string to_json(const ImportedLog& log, const Replay& replay) {
         {"executors", scenario.cluster.recorded.size()},
         {"faults", scenario.faults.size()},
         {"recorded",
-         {{"outcome", recorded.outcome == Outcome::none ? Json() : Json(name_of(recorded.outcome))},
+         {{"outcome", recorded.outcome == Outcome::none ? OrderedJson()
+                                                        : OrderedJson(name_of(recorded.outcome))},
           {"duration_ms", json_parts::milliseconds(recorded.duration)},
           {"jobs", recorded.jobs},
           {"tasks",
@@ -136,11 +136,11 @@ std::string to_json(const ImportedLog& log, const Replay& replay) {
             {"resubmitted", recorded.tasks_resubmitted}}}}},
         {"simulated", json_of(recorded, replay.summary)}};
     if (replay.changed) json["changed"] = json_of(recorded, *replay.changed);
-    json["notes"] = Json::array();
+    json["notes"] = OrderedJson::array();
     for (const ImportNote& note : log.notes) {
         json["notes"].push_back({{"kind", names_of_kind(note.kind).key}, {"text", note.text}});
     }
-    return json_parts::document(json);
+    return json_document(json);
 }
 
 }  // namespace stagesim

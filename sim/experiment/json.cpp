@@ -1,3 +1,5 @@
+#include "io/json.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include "stagesim/document.hpp"
@@ -8,30 +10,29 @@
 namespace stagesim {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json json_of(double number) {
+OrderedJson json_of(double number) {
     return number;
 }
 
-Json json_of(Duration duration) {
+OrderedJson json_of(Duration duration) {
     return std::chrono::duration<double, std::milli>(duration).count();
 }
 
 template <class Value>
-Json json_of(const std::optional<Value>& value) {
-    return value ? json_of(*value) : Json();
+OrderedJson json_of(const std::optional<Value>& value) {
+    return value ? json_of(*value) : OrderedJson();
 }
 
 /// A plain number under `name`, with its interval beside it. Both are null if there is none.
 template <class Measured>
-void put(Json& json, const std::string& name, const std::optional<Measured>& estimate) {
-    json[name] = estimate ? json_of(estimate->value) : Json();
+void put(OrderedJson& json, const std::string& name, const std::optional<Measured>& estimate) {
+    json[name] = estimate ? json_of(estimate->value) : OrderedJson();
     json[name + "_interval"] =
-        estimate ? Json::array({json_of(estimate->low), json_of(estimate->high)}) : Json();
+        estimate ? OrderedJson::array({json_of(estimate->low), json_of(estimate->high)})
+                 : OrderedJson();
 }
 
-void put_statistics(Json& json, const PointResult& point) {
+void put_statistics(OrderedJson& json, const PointResult& point) {
     json["runs"] = point.runs;
     json["succeeded"] = point.succeeded;
     json["failed"] = point.failed;
@@ -49,29 +50,29 @@ void put_statistics(Json& json, const PointResult& point) {
     json["core_hours_per_success"] = json_of(point.core_hours_per_success);
     json["cost_per_success"] = json_of(point.cost_per_success);
     json["wasted_share"] = point.wasted_share;
-    Json& reasons = json["reasons"] = Json::object();
+    OrderedJson& reasons = json["reasons"] = OrderedJson::object();
     for (const auto& [reason, runs] : point.reasons) reasons[std::string(name_of(reason))] = runs;
 }
 
-Json json_of(const Change& change) {
+OrderedJson json_of(const Change& change) {
     return {{"value", change.value}, {"beyond_noise", change.beyond_noise}};
 }
 
-Json json_of(const Trial& trial) {
-    Json json{{"remedies", trial.remedies},
-              {"verdict", name_of(trial.verdict)},
-              {"conf", trial.conf},
-              {"caveats", trial.caveats},
-              {"success_change", json_of(trial.change.success)},
-              {"duration_change", json_of(trial.change.duration)},
-              {"cost_change", json_of(trial.change.cost)}};
+OrderedJson json_of(const Trial& trial) {
+    OrderedJson json{{"remedies", trial.remedies},
+                     {"verdict", name_of(trial.verdict)},
+                     {"conf", trial.conf},
+                     {"caveats", trial.caveats},
+                     {"success_change", json_of(trial.change.success)},
+                     {"duration_change", json_of(trial.change.duration)},
+                     {"cost_change", json_of(trial.change.cost)}};
     put_statistics(json, trial.result);
     return json;
 }
 
-Json json_of(const Find& find) {
-    Json scenario = Json::parse(to_json(find.scenario));
-    Json faults = scenario.value("faults", Json::array());
+OrderedJson json_of(const Find& find) {
+    OrderedJson scenario = OrderedJson::parse(to_json(find.scenario));
+    OrderedJson faults = scenario.value("faults", OrderedJson::array());
     faults.erase(faults.begin(), faults.end() - find.added);
     return {{"breakage", name_of(find.breakage)},
             {"detail", find.detail},
@@ -79,16 +80,12 @@ Json json_of(const Find& find) {
             {"scenario", std::move(scenario)}};
 }
 
-std::string document(const Json& json) {
-    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
-}
-
 }  // namespace
 
 std::string to_json(const SweepResult& result) {
-    Json points = Json::array();
+    OrderedJson points = OrderedJson::array();
     for (const PointResult& point : result.points) {
-        Json& json = points.emplace_back(Json{{"values", Json::object()}});
+        OrderedJson& json = points.emplace_back(OrderedJson{{"values", OrderedJson::object()}});
         for (std::size_t i = 0; i < result.keys.size(); ++i) {
             json["values"][result.keys[i]] = point.values[i];
         }
@@ -99,19 +96,19 @@ std::string to_json(const SweepResult& result) {
             json["requirements"].push_back({{"rule", rule}, {"met", met}, {"finding", finding}});
         }
     }
-    return document({{"keys", result.keys},
-                     {"deadline_ms", json_of(result.deadline)},
-                     {"points", std::move(points)}});
+    return json_document({{"keys", result.keys},
+                          {"deadline_ms", json_of(result.deadline)},
+                          {"points", std::move(points)}});
 }
 
 std::string to_json(const Advice& advice) {
     const Trial* best = advice.recommended();
-    Json json{{"deadline_ms", json_of(advice.deadline)},
-              {"recommended", best != nullptr ? json_of(*best) : Json()},
-              {"baseline", Json::object()},
-              {"trials", Json::array()},
-              {"already_on", Json::array()},
-              {"cannot_apply", Json::object()}};
+    OrderedJson json{{"deadline_ms", json_of(advice.deadline)},
+                     {"recommended", best != nullptr ? json_of(*best) : OrderedJson()},
+                     {"baseline", OrderedJson::object()},
+                     {"trials", OrderedJson::array()},
+                     {"already_on", OrderedJson::array()},
+                     {"cannot_apply", OrderedJson::object()}};
     put_statistics(json["baseline"], advice.baseline);
     for (const Trial& trial : advice.trials) json["trials"].push_back(json_of(trial));
     for (const auto& [name, obstacle] : advice.untried) {
@@ -121,22 +118,22 @@ std::string to_json(const Advice& advice) {
             json["cannot_apply"][name] = obstacle;
         }
     }
-    return document(json);
+    return json_document(json);
 }
 
 std::string to_json(const Exploration& exploration) {
     const Reach& reach = exploration.reach;
-    Json json{{"found", exploration.find.has_value()},
-              {"runs", exploration.runs},
-              {"stopped", exploration.stopped},
-              {"kinds", Json::array()},
-              {"coverage", Json::array()},
-              {"reach",
-               {{"task_failure", reach.task_failure},
-                {"executor_loss", reach.executor_loss},
-                {"fetch_failure", reach.fetch_failure},
-                {"stage_retry", reach.stage_retry}}},
-              {"find", exploration.find ? json_of(*exploration.find) : Json()}};
+    OrderedJson json{{"found", exploration.find.has_value()},
+                     {"runs", exploration.runs},
+                     {"stopped", exploration.stopped},
+                     {"kinds", OrderedJson::array()},
+                     {"coverage", OrderedJson::array()},
+                     {"reach",
+                      {{"task_failure", reach.task_failure},
+                       {"executor_loss", reach.executor_loss},
+                       {"fetch_failure", reach.fetch_failure},
+                       {"stage_retry", reach.stage_retry}}},
+                     {"find", exploration.find ? json_of(*exploration.find) : OrderedJson()}};
     for (const FaultKind kind : exploration.kinds) json["kinds"].push_back(name_of(kind));
     for (const auto& [faults, enumerated, sampled, exhaustive] : exploration.coverage) {
         json["coverage"].push_back({{"faults", faults},
@@ -144,7 +141,7 @@ std::string to_json(const Exploration& exploration) {
                                     {"sampled", sampled},
                                     {"exhaustive", exhaustive}});
     }
-    return document(json);
+    return json_document(json);
 }
 
 }  // namespace stagesim

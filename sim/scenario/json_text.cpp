@@ -260,12 +260,4 @@ JsonPlace locate(std::string_view text, const KeyPath& path) {
     return locator.place();
 }
 
-std::string json_string(std::string_view text) {
-    const auto is_plain = [](char byte) {
-        return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-    };
-    if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace stagesim

@@ -3,13 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json_fwd.hpp>
-
+#include "io/json.hpp"
 #include "scenario/key_error.hpp"
 
 namespace stagesim {
-
-using Json = nlohmann::json;
 
 /// Without its byte order mark. Throws Error, naming `source`, if it is UTF-16 or binary.
 std::string_view as_text_file(std::string_view text, std::string_view source);
@@ -25,8 +22,5 @@ struct JsonPlace {
 
 /// Finds a key by parsing again, so that values need not carry their places.
 JsonPlace locate(std::string_view text, const KeyPath& path);
-
-/// In quotes, with JSON's escapes. Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(std::string_view text);
 
 }  // namespace stagesim

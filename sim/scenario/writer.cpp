@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "scenario/json_text.hpp"
+#include "io/json.hpp"
 #include "scenario/keys.hpp"
 #include "scenario/layout.hpp"
 #include "scenario/references.hpp"

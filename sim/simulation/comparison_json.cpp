@@ -4,21 +4,20 @@
 namespace stagesim {
 namespace {
 
-using json_parts::Json;
 using json_parts::milliseconds;
 
-Json event_json(const std::optional<TracedEvent>& event) {
+OrderedJson event_json(const std::optional<TracedEvent>& event) {
     if (!event) return {};
     return {{"position", number(event->record.id)},
             {"line", event->line},
-            {"record", Json::parse(event->json)},
+            {"record", OrderedJson::parse(event->json)},
             {"text", event->words}};
 }
 
-Json difference_json(const std::optional<Difference>& difference, const char* left,
-                     const char* right) {
+OrderedJson difference_json(const std::optional<Difference>& difference, const char* left,
+                            const char* right) {
     if (!difference) return {};
-    Json before = Json::array();
+    OrderedJson before = OrderedJson::array();
     for (const TracedEvent& event : difference->before) before.push_back(event_json(event));
     return {{"before", before},
             {left, event_json(difference->left)},
@@ -26,8 +25,8 @@ Json difference_json(const std::optional<Difference>& difference, const char* le
             {"fields", difference->fields}};
 }
 
-Json verification_json(const Verification& verification) {
-    Json json = {{"trace", verification.trace.string()}, {"passed", verification.passed()}};
+OrderedJson verification_json(const Verification& verification) {
+    OrderedJson json = {{"trace", verification.trace.string()}, {"passed", verification.passed()}};
     if (!verification.error.empty()) {
         json["error"] = verification.error;
         return json;
@@ -40,7 +39,7 @@ Json verification_json(const Verification& verification) {
     return json;
 }
 
-Json totals_json(const StageTotals& totals) {
+OrderedJson totals_json(const StageTotals& totals) {
     return {{"attempts", totals.attempts},
             {"tasks_launched", totals.tasks_launched},
             {"tasks_failed", totals.tasks_failed},
@@ -48,8 +47,8 @@ Json totals_json(const StageTotals& totals) {
             {"ended_ms", milliseconds(totals.ended)}};
 }
 
-Json side_json(const DiffSide& side) {
-    Json json = {{"trace", side.trace.string()}, {"seed", side.scenario.seed}};
+OrderedJson side_json(const DiffSide& side) {
+    OrderedJson json = {{"trace", side.trace.string()}, {"seed", side.scenario.seed}};
     if (side.inconsistency.empty()) {
         json["outcome"] = name_of(side.summary.outcome);
         json["duration_ms"] = milliseconds(side.summary.duration);
@@ -62,29 +61,29 @@ Json side_json(const DiffSide& side) {
 }  // namespace
 
 std::string to_json(const std::vector<Verification>& verifications) {
-    Json traces = Json::array();
+    OrderedJson traces = OrderedJson::array();
     std::size_t passed = 0;
     for (const Verification& verification : verifications) {
         traces.push_back(verification_json(verification));
         passed += verification.passed() ? 1 : 0;
     }
-    return json_parts::document(
+    return json_document(
         {{"passed", passed}, {"failed", verifications.size() - passed}, {"traces", traces}});
 }
 
 std::string to_json(const TraceDiff& diff) {
-    Json stages = Json::array();
+    OrderedJson stages = OrderedJson::array();
     for (const StageChange& change : diff.stages) {
         stages.push_back({{"stage", change.stage},
                           {"left", totals_json(change.left)},
                           {"right", totals_json(change.right)}});
     }
-    return json_parts::document({{"same", !diff.difference},
-                                 {"events", diff.events},
-                                 {"left", side_json(diff.left)},
-                                 {"right", side_json(diff.right)},
-                                 {"difference", difference_json(diff.difference, "left", "right")},
-                                 {"stages", stages}});
+    return json_document({{"same", !diff.difference},
+                          {"events", diff.events},
+                          {"left", side_json(diff.left)},
+                          {"right", side_json(diff.right)},
+                          {"difference", difference_json(diff.difference, "left", "right")},
+                          {"stages", stages}});
 }
 
 }  // namespace stagesim

@@ -6,17 +6,17 @@
 namespace stagesim {
 namespace json_parts {
 
-Json milliseconds(Duration duration) {
+OrderedJson milliseconds(Duration duration) {
     if (duration.count() % 1000 == 0) return duration.count() / 1000;
     return static_cast<double>(duration.count()) / 1000;
 }
 
-Json milliseconds(const std::optional<Instant>& instant) {
-    return instant ? milliseconds(instant->time_since_epoch()) : Json();
+OrderedJson milliseconds(const std::optional<Instant>& instant) {
+    return instant ? milliseconds(instant->time_since_epoch()) : OrderedJson();
 }
 
-Json violations(const std::vector<Violation>& violations) {
-    Json list = Json::array();
+OrderedJson violations(const std::vector<Violation>& violations) {
+    OrderedJson list = OrderedJson::array();
     for (const Violation& violation : violations) {
         list.push_back({{"rule", violation.rule},
                         {"event", number(violation.event)},
@@ -25,27 +25,21 @@ Json violations(const std::vector<Violation>& violations) {
     return list;
 }
 
-std::string document(const Json& json) {
-    // In ASCII, so that a terminal obeys nothing in a name.
-    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
-}
-
 }  // namespace json_parts
 
 namespace {
 
-using json_parts::Json;
 using json_parts::milliseconds;
 
 /// Filling an object member by member is several times faster than an initializer list.
-Json object_for(std::size_t members) {
-    Json json = Json::object();
-    json.get_ref<Json::object_t&>().reserve(members);
+OrderedJson object_for(std::size_t members) {
+    OrderedJson json = OrderedJson::object();
+    json.get_ref<OrderedJson::object_t&>().reserve(members);
     return json;
 }
 
-Json tasks_json(const TaskCounts& tasks) {
-    Json json = object_for(5);
+OrderedJson tasks_json(const TaskCounts& tasks) {
+    OrderedJson json = object_for(5);
     json["launched"] = tasks.launched;
     json["succeeded"] = tasks.succeeded;
     json["failed"] = tasks.failed;
@@ -54,8 +48,8 @@ Json tasks_json(const TaskCounts& tasks) {
     return json;
 }
 
-Json causes_json(const std::vector<Record>& causes, const StageNames& stages) {
-    Json list = Json::array();
+OrderedJson causes_json(const std::vector<Record>& causes, const StageNames& stages) {
+    OrderedJson list = OrderedJson::array();
     for (const Record& cause : causes) {
         list.push_back({{"position", number(cause.id)},
                         {"t_ms", milliseconds(cause.t)},
@@ -65,10 +59,10 @@ Json causes_json(const std::vector<Record>& causes, const StageNames& stages) {
     return list;
 }
 
-Json job_json(const JobSummary& job, const Scenario& scenario, const StageNames& stages) {
-    Json json = object_for(12);
+OrderedJson job_json(const JobSummary& job, const Scenario& scenario, const StageNames& stages) {
+    OrderedJson json = object_for(12);
     const bool ran = job.job != JobId::none;
-    json["job"] = ran ? Json(number(job.job)) : Json();
+    json["job"] = ran ? OrderedJson(number(job.job)) : OrderedJson();
     json["entry"] = job.entry;
     if (!scenario.jobs.empty() && !scenario.jobs[index_of(job.entry)].name.empty()) {
         json["name"] = scenario.jobs[index_of(job.entry)].name;
@@ -77,16 +71,16 @@ Json job_json(const JobSummary& job, const Scenario& scenario, const StageNames&
     if (!job.pool.empty()) json["pool"] = job.pool;
     json["outcome"] = outcome_of(job);
     if (job.reason != Reason::none) json["reason"] = name_of(job.reason);
-    json["submitted_ms"] = ran ? milliseconds(job.submitted) : Json();
+    json["submitted_ms"] = ran ? milliseconds(job.submitted) : OrderedJson();
     json["ended_ms"] = milliseconds(job.ended);
-    json["duration_ms"] = job.ended ? milliseconds(*job.ended - job.submitted) : Json();
+    json["duration_ms"] = job.ended ? milliseconds(*job.ended - job.submitted) : OrderedJson();
     json["skipped_stages"] = job.skipped_stages;
     if (!job.causes.empty()) json["causes"] = causes_json(job.causes, stages);
     return json;
 }
 
-Json attempt_json(const StageAttemptSummary& attempt, const StageNames& stages) {
-    Json json = object_for(11);
+OrderedJson attempt_json(const StageAttemptSummary& attempt, const StageNames& stages) {
+    OrderedJson json = object_for(11);
     json["stage"] = stages[index_of(attempt.stage)];
     json["stage_id"] = number(attempt.stage_id);
     json["attempt"] = attempt.attempt;
@@ -101,7 +95,7 @@ Json attempt_json(const StageAttemptSummary& attempt, const StageNames& stages) 
     return json;
 }
 
-void add_cluster(Json& json, const Summary& summary, const Scenario& scenario) {
+void add_cluster(OrderedJson& json, const Summary& summary, const Scenario& scenario) {
     const ExecutorCounts& executors = summary.executors;
     json["cluster"] = {{"policy", name_of(summary.cluster)},
                        {"executors", executors.initial},
@@ -121,7 +115,7 @@ void add_cluster(Json& json, const Summary& summary, const Scenario& scenario) {
     json["wasted_share"] = wasted_share(summary);
 }
 
-void add_protocol(Json& json, const Summary& summary) {
+void add_protocol(OrderedJson& json, const Summary& summary) {
     json["tracker_requests"] = summary.tracker_requests;
     json["longest_tracker_queue"] = summary.longest_tracker_queue;
     json["outputs_lost"] = summary.outputs_lost;
@@ -139,8 +133,8 @@ void add_protocol(Json& json, const Summary& summary) {
 }
 
 template <class Item, class Convert>
-Json list_of(const std::vector<Item>& items, Convert convert) {
-    Json list = Json::array();
+OrderedJson list_of(const std::vector<Item>& items, Convert convert) {
+    OrderedJson list = OrderedJson::array();
     for (const Item& item : items) list.push_back(convert(item));
     return list;
 }
@@ -150,7 +144,7 @@ Json list_of(const std::vector<Item>& items, Convert convert) {
 std::string to_json(const RunResult& result, const Scenario& scenario) {
     const Summary& summary = result.summary;
     const StageNames stages = stage_names(scenario);
-    Json json = object_for(40);
+    OrderedJson json = object_for(40);
     json["name"] = scenario.name;
     json["seed"] = scenario.seed;
     json["outcome"] = name_of(summary.outcome);
@@ -182,7 +176,7 @@ std::string to_json(const RunResult& result, const Scenario& scenario) {
     json["stages"] = list_of(summary.stage_attempts, [&](const StageAttemptSummary& attempt) {
         return attempt_json(attempt, stages);
     });
-    return json_parts::document(json);
+    return json_document(json);
 }
 
 }  // namespace stagesim

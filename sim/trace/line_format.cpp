@@ -3,19 +3,14 @@
 #include <charconv>
 #include <cstring>
 
-#include <nlohmann/json.hpp>
-
 #include "events/field_traits.hpp"
+#include "io/json.hpp"
 
 namespace stagesim {
 namespace {
 
 /// More than any event's keys and fixed-size values take.
 constexpr std::size_t fixed_room = 1024;
-
-std::string quote(const std::string& text) {
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 }  // namespace
 
@@ -77,10 +72,10 @@ private:
         if constexpr (std::is_same_v<Value, bool>) {
             put(given ? "true" : "false");
         } else if constexpr (std::is_same_v<Value, std::string>) {
-            put_long(quote(given));
+            put_long(json_string(given));
         } else if constexpr (std::is_same_v<Value, NodeId>) {
             std::string& quoted = format_.quoted_stages_.at(index_of(given));
-            if (quoted.empty()) quoted = quote(format_.stages_[index_of(given)]);
+            if (quoted.empty()) quoted = json_string(format_.stages_[index_of(given)]);
             put_long(quoted);
         } else if constexpr (std::is_same_v<Value, ExecutorId>) {
             put("\"");

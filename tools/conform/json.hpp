@@ -6,11 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/json.hpp"
 #include "stagesim/ids.hpp"
 
 namespace stagesim::conform {
-
-using Json = nlohmann::json;
 
 /// One line of a transcript. Throws Error unless it is an object of modest depth.
 Json parse_line(std::string_view line);

@@ -1,17 +1,16 @@
 #include "eventlog/export/log_writer.hpp"
 
 #include "events/outcome.hpp"
+#include "io/json.hpp"
 #include "scenario/references.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/version.hpp"
 #include "view/explain/verdict.hpp"
-#include "view/json_text.hpp"
 
 // Spark's History Server lists applications by how lines begin, so "Event" comes first, unspaced.
 namespace stagesim::eventlog {
 namespace {
 
-using view::json_string;
 using view::never;
 
 constexpr std::int64_t start_of_2026_ms = 1'767'225'600'000;

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "view/json_text.hpp"
+#include "io/json.hpp"
 
 namespace stagesim::view {
 
@@ -12,6 +12,6 @@ extern const std::string_view report_page;
 extern const std::string_view sweep_page;
 
 /// The page with `data` in its empty data element.
-std::string fill_page(std::string_view page, const Json& data);
+std::string fill_page(std::string_view page, const OrderedJson& data);
 
 }  // namespace stagesim::view

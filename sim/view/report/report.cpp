@@ -26,18 +26,18 @@ constexpr std::size_t max_incidents = 6;
 /// Each is tried in turn, until the page is small enough.
 enum class Fidelity : std::uint8_t { whole, fewer_messages, aggregated };
 
-Json tables_json(const std::vector<PackedTable>& tables) {
-    Json json;
+OrderedJson tables_json(const std::vector<PackedTable>& tables) {
+    OrderedJson json;
     for (const PackedTable& table : tables) {
-        Json columns;
+        OrderedJson columns;
         for (const auto& [name, text] : table.columns) columns[name] = text;
         json[table.name] = {{"length", table.length}, {"columns", std::move(columns)}};
     }
     return json;
 }
 
-Json figures_json(const Summary& summary) {
-    Json figures = Json::array();
+OrderedJson figures_json(const Summary& summary) {
+    OrderedJson figures = OrderedJson::array();
     const auto add = [&](std::string_view label, const auto& value) {
         figures.push_back({{"label", label}, {"value", fmt::format("{}", value)}});
     };
@@ -95,7 +95,7 @@ public:
     }
 
     /// page/run.js says what each member is.
-    [[nodiscard]] Json data(Fidelity fidelity) const {
+    [[nodiscard]] OrderedJson data(Fidelity fidelity) const {
         const bool aggregated = fidelity == Fidelity::aggregated;
         return {{"name", run_name(scenario_)},
                 {"setting", describe_setting(scenario_, summary_)},
@@ -123,8 +123,8 @@ public:
     }
 
 private:
-    [[nodiscard]] Json legs_json() const {
-        Json legs = Json::array();
+    [[nodiscard]] OrderedJson legs_json() const {
+        OrderedJson legs = OrderedJson::array();
         for (const Leg& leg : longest_legs(path_, max_legs)) {
             legs.push_back({{"from", micros(leg.from)},
                             {"to", micros(leg.to)},
@@ -135,8 +135,8 @@ private:
         return legs;
     }
 
-    [[nodiscard]] Json faults_json() const {
-        Json faults = Json::array();
+    [[nodiscard]] OrderedJson faults_json() const {
+        OrderedJson faults = OrderedJson::array();
         for (const auto& [t, fault] : faults_.firings()) {
             faults.push_back({{"t", micros(t)},
                               {"text", describe(fault, names_)},
@@ -148,8 +148,8 @@ private:
     }
 
     template <class Member>
-    [[nodiscard]] Json of_each_stage(Member StageSpec::*member) const {
-        Json values = Json::array();
+    [[nodiscard]] OrderedJson of_each_stage(Member StageSpec::*member) const {
+        OrderedJson values = OrderedJson::array();
         for (const StageSpec& stage : scenario_.stages) values.push_back(stage.*member);
         return values;
     }

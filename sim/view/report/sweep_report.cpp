@@ -7,22 +7,22 @@
 namespace stagesim {
 namespace {
 
-using view::Json;
-
-Json estimate_json(const Rate& rate) {
+OrderedJson estimate_json(const Rate& rate) {
     return {{"value", rate.value}, {"low", rate.low}, {"high", rate.high}};
 }
 
-Json estimate_json(const Percentile& time) {
-    const auto end = [](std::optional<Duration> at) { return at ? Json(at->count()) : Json(); };
+OrderedJson estimate_json(const Percentile& time) {
+    const auto end = [](std::optional<Duration> at) {
+        return at ? OrderedJson(at->count()) : OrderedJson();
+    };
     return {{"value", time.value.count()}, {"low", end(time.low)}, {"high", end(time.high)}};
 }
 
 /// page/sweep.js says what each member is.
-Json point_json(const PointResult& point) {
-    Json measures{{"failed", estimate_json(point.failure_rate)},
-                  {"hung", estimate_json(point.hang_rate)},
-                  {"stopped", estimate_json(point.stopped_rate)}};
+OrderedJson point_json(const PointResult& point) {
+    OrderedJson measures{{"failed", estimate_json(point.failure_rate)},
+                         {"hung", estimate_json(point.hang_rate)},
+                         {"stopped", estimate_json(point.stopped_rate)}};
     if (point.deadline_rate) measures["inTime"] = estimate_json(*point.deadline_rate);
     if (point.duration) {
         measures["median"] = estimate_json(point.duration->median);
@@ -37,12 +37,12 @@ Json point_json(const PointResult& point) {
 }  // namespace
 
 void write_sweep_report(const SweepResult& result, const std::filesystem::path& path) {
-    Json points = Json::array();
+    OrderedJson points = OrderedJson::array();
     for (const PointResult& point : result.points) points.push_back(point_json(point));
-    const Json data{{"name", result.name},
-                    {"keys", result.keys},
-                    {"deadline", result.deadline.value_or(Duration{}).count()},
-                    {"points", std::move(points)}};
+    const OrderedJson data{{"name", result.name},
+                           {"keys", result.keys},
+                           {"deadline", result.deadline.value_or(Duration{}).count()},
+                           {"points", std::move(points)}};
     write_file(path, view::fill_page(view::sweep_page, data));
 }
 
