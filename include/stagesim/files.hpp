@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "stagesim/error.hpp"
+#include "stagesim/sink.hpp"
 
 namespace stagesim {
 
@@ -79,14 +80,14 @@ public:
 /// `cp`, links are followed, a read-only file is refused, and an old file keeps its owner and its
 /// mode. A stream is written to as it is. A name that ends in ".zst" is compressed. Failures throw
 /// Error.
-class OutputFile {
+class OutputFile : public Sink {
 public:
     explicit OutputFile(const std::filesystem::path& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
-    ~OutputFile();
+    ~OutputFile() override;
 
-    void write(std::string_view bytes);
+    void write(std::string_view bytes) override;
     void commit();
 
 private:

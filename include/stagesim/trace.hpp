@@ -17,18 +17,23 @@ inline constexpr std::int64_t trace_format_version = 1;
 /// A record as its line in a trace, without the line's end.
 std::string to_json(const Record& record, const StageNames& stages);
 
-/// Records the run that it observes. Nothing shows at the path before commit().
+/// Records the run that it observes.
 class TraceWriter : public Observer {
 public:
-    /// `scenario` goes into the header, so it must be the one that runs, seed included.
+    /// `scenario` goes into the header, so it must be the one that runs, seed included. The
+    /// sink must outlive the writer.
+    TraceWriter(Sink& sink, const Scenario& scenario);
+    /// Nothing shows at the path before commit().
     TraceWriter(const std::filesystem::path& path, const Scenario& scenario);
     ~TraceWriter() override;
 
     void observe(const Record& record) override;
+    /// Writes what is still held back. An OutputFile given as a sink is the caller's to commit.
     void commit();
 
 private:
     struct State;
+    std::unique_ptr<OutputFile> own_file_;
     std::unique_ptr<State> state_;
 };
 

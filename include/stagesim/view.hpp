@@ -7,6 +7,7 @@
 
 #include "stagesim/experiment/sweep_result.hpp"
 #include "stagesim/playback.hpp"
+#include "stagesim/sink.hpp"
 #include "stagesim/terminal.hpp"
 
 // A run for people and for other tools. Every view is computed from the events, so a scenario and
@@ -61,28 +62,38 @@ Explanation explain(const Playback& playback, const ExplainOptions& options = {}
 std::string to_text(const Explanation& explanation, Palette palette = {});
 std::string to_json(const Explanation& explanation);
 
+/// What a reader of a view should know, such as detail that a large run had to give up.
+using Caveats = std::vector<std::string>;
+
+/// One HTML page that needs no other file and no network.
+Caveats write_report(const Playback& playback, Sink& sink);
+
+/// A page like it, of failure rate and duration against each key that a sweep varied.
+void write_sweep_report(const SweepResult& result, Sink& sink);
+
+/// The trace-event JSON that ui.perfetto.dev opens, with a flow for each message.
+Caveats write_perfetto(const Playback& playback, Sink& sink);
+
+/// The stage graph for Graphviz, with what became of each stage.
+void write_dot(const Playback& playback, Sink& sink);
+
+/// An event log for Spark's History Server.
+void write_event_log(const Playback& playback, Sink& sink);
+
+// The same, each to a file that is replaced whole or not at all.
+
 struct WrittenView {
     std::filesystem::path path;
-    /// What a reader of the file should know, such as detail that a large run had to give up.
-    std::vector<std::string> caveats;
+    Caveats caveats;
 };
 
 std::string to_json(const WrittenView& written);
 
-/// One HTML page that needs no other file and no network.
 WrittenView write_report(const Playback& playback, const std::filesystem::path& path);
-
-/// A page like it, of failure rate and duration against each key that a sweep varied.
 void write_sweep_report(const SweepResult& result, const std::filesystem::path& path);
-
-/// The trace-event JSON that ui.perfetto.dev opens, with a flow for each message.
 WrittenView write_perfetto(const Playback& playback, const std::filesystem::path& path);
-
-/// The stage graph for Graphviz, with what became of each stage.
 WrittenView write_dot(const Playback& playback, const std::filesystem::path& path);
-
-/// An event log for Spark's History Server. If `path` is a folder or ends in a slash, the log goes
-/// inside, named after its application id.
+/// If `path` is a folder or ends in a slash, the log goes inside, named after its application id.
 WrittenView write_event_log(const Playback& playback, const std::filesystem::path& path);
 
 }  // namespace stagesim

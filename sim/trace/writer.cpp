@@ -6,29 +6,37 @@
 #include "trace/line_format.hpp"
 
 namespace stagesim {
+namespace {
+
+std::string header_line(const Scenario& scenario) {
+    std::string resolved = to_json(scenario, JsonStyle::resolved);
+    if (resolved.ends_with('\n')) resolved.pop_back();
+    return fmt::format(R"({{"format_version":{},"stagesim_version":"{}","seed":{},"scenario":{}}})"
+                       "\n",
+                       trace_format_version, version(), scenario.seed, resolved);
+}
+
+}  // namespace
 
 std::string to_json(const Record& record, const StageNames& stages) {
     return std::string(LineFormat(stages)(record));
 }
 
 struct TraceWriter::State {
-    State(const std::filesystem::path& path, StageNames stages)
-        : file(path), format(std::move(stages)) {}
+    State(Sink& to, const Scenario& scenario)
+        : sink(to), format(stage_names(scenario)), pending(header_line(scenario)) {}
 
-    OutputFile file;
+    Sink& sink;
     LineFormat format;
     std::string pending;
 };
 
+TraceWriter::TraceWriter(Sink& sink, const Scenario& scenario)
+    : state_(std::make_unique<State>(sink, scenario)) {}
+
 TraceWriter::TraceWriter(const std::filesystem::path& path, const Scenario& scenario)
-    : state_(std::make_unique<State>(path, stage_names(scenario))) {
-    std::string resolved = to_json(scenario, JsonStyle::resolved);
-    if (resolved.ends_with('\n')) resolved.pop_back();
-    state_->pending =
-        fmt::format(R"({{"format_version":{},"stagesim_version":"{}","seed":{},"scenario":{}}})"
-                    "\n",
-                    trace_format_version, version(), scenario.seed, resolved);
-}
+    : own_file_(std::make_unique<OutputFile>(path)),
+      state_(std::make_unique<State>(*own_file_, scenario)) {}
 
 TraceWriter::~TraceWriter() = default;
 
@@ -38,13 +46,13 @@ void TraceWriter::observe(const Record& record) {
     state.pending += state.format(record);
     state.pending += '\n';
     if (state.pending.size() < block_bytes) return;
-    state.file.write(state.pending);
+    state.sink.write(state.pending);
     state.pending.clear();
 }
 
 void TraceWriter::commit() {
-    state_->file.write(std::exchange(state_->pending, {}));
-    state_->file.commit();
+    state_->sink.write(std::exchange(state_->pending, {}));
+    if (own_file_) own_file_->commit();
 }
 
 }  // namespace stagesim

@@ -1,1 +1,1 @@
-stagesim_tests(view stagesim_view)
+stagesim_tests(view stagesim_view stagesim_eventlog)

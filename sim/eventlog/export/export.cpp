@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include "eventlog/export/log_writer.hpp"
@@ -15,17 +16,20 @@ std::string application_id(const Scenario& scenario) {
 
 }  // namespace
 
-WrittenView write_event_log(const Playback& playback, const std::filesystem::path& path) {
+void write_event_log(const Playback& playback, Sink& sink) {
     const Scenario& scenario = playback.scenario();
-    const std::string id = application_id(scenario);
+    view::TimelineBuilder builder(scenario);
+    eventlog::LogWriter writer(sink, scenario, application_id(scenario), builder);
+    playback.play({&builder, &writer});
+}
+
+WrittenView write_event_log(const Playback& playback, const std::filesystem::path& path) {
     if (!path.empty() && !path.has_filename()) std::filesystem::create_directories(path);
     const bool in_folder = path != "-" && std::filesystem::is_directory(path);
 
-    WrittenView written{in_folder ? path / id : path};
-    view::BufferedFile file(written.path);
-    view::TimelineBuilder builder(scenario);
-    eventlog::LogWriter writer(file, scenario, id, builder);
-    playback.play({&builder, &writer});
+    WrittenView written{in_folder ? path / application_id(playback.scenario()) : path};
+    OutputFile file(written.path);
+    write_event_log(playback, file);
     file.commit();
 
     if (written.path.has_extension()) {

@@ -2,6 +2,7 @@
 
 #include "events/outcome.hpp"
 #include "io/json.hpp"
+#include "io/write/formatted.hpp"
 #include "scenario/references.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/version.hpp"
@@ -58,9 +59,9 @@ std::string spark_properties(const Scenario& scenario, const RunStarted& run) {
 
 }  // namespace
 
-LogWriter::LogWriter(view::BufferedFile& file, const Scenario& scenario, std::string application_id,
+LogWriter::LogWriter(Sink& sink, const Scenario& scenario, std::string application_id,
                      const view::TimelineBuilder& builder)
-    : file_(file),
+    : sink_(sink),
       scenario_(scenario),
       application_id_(std::move(application_id)),
       builder_(builder),
@@ -75,39 +76,44 @@ LogWriter::LogWriter(view::BufferedFile& file, const Scenario& scenario, std::st
 }
 
 void LogWriter::on(const Record& record, const RunStarted& event) {
-    file_.print(R"({{"Event":"SparkListenerLogStart","Spark Version":"4.1.2"}})"
-                "\n");
-    file_.print(
+    write_to(sink_, R"({{"Event":"SparkListenerLogStart","Spark Version":"4.1.2"}})"
+                    "\n");
+    write_to(
+        sink_,
         R"({{"Event":"SparkListenerEnvironmentUpdate","JVM Information":{{}},"Spark Properties":{},)"
         R"("System Properties":{{"stagesim.version":"{}"}},"Classpath Entries":{{}}}})"
         "\n",
         spark_properties(scenario_, event), version());
-    file_.print(R"({{"Event":"SparkListenerApplicationStart","App Name":{},"App ID":"{}",)"
-                R"("Timestamp":{},"User":"stagesim"}})"
-                "\n",
-                json_string(view::run_name(scenario_)), application_id_, timestamp(record.t));
+    write_to(sink_,
+             R"({{"Event":"SparkListenerApplicationStart","App Name":{},"App ID":"{}",)"
+             R"("Timestamp":{},"User":"stagesim"}})"
+             "\n",
+             json_string(view::run_name(scenario_)), application_id_, timestamp(record.t));
 }
 
 // An application that hangs or is stopped has no end: the History Server lists it as incomplete.
 void LogWriter::on(const Record& record, const RunEnded& event) {
     if (leaves_jobs_open(event.outcome)) return;
-    file_.print(R"({{"Event":"SparkListenerApplicationEnd","Timestamp":{}}})"
-                "\n",
-                timestamp(record.t));
+    write_to(sink_,
+             R"({{"Event":"SparkListenerApplicationEnd","Timestamp":{}}})"
+             "\n",
+             timestamp(record.t));
 }
 
 void LogWriter::on(const Record& record, const ExecutorAdded& event) {
-    file_.print(R"({{"Event":"SparkListenerExecutorAdded","Timestamp":{},"Executor ID":"{}",)"
-                R"("Executor Info":{{"Host":"{}","Total Cores":{},"Log Urls":{{}}}}}})"
-                "\n",
-                timestamp(record.t), name_of(event.executor), name_of(event.host), event.cores);
+    write_to(sink_,
+             R"({{"Event":"SparkListenerExecutorAdded","Timestamp":{},"Executor ID":"{}",)"
+             R"("Executor Info":{{"Host":"{}","Total Cores":{},"Log Urls":{{}}}}}})"
+             "\n",
+             timestamp(record.t), name_of(event.executor), name_of(event.host), event.cores);
 }
 
 void LogWriter::on(const Record& record, const ExecutorRemoved& event) {
-    file_.print(R"({{"Event":"SparkListenerExecutorRemoved","Timestamp":{},"Executor ID":"{}",)"
-                R"("Removed Reason":"{}"}})"
-                "\n",
-                timestamp(record.t), name_of(event.executor), removal_reason(event.reason));
+    write_to(sink_,
+             R"({{"Event":"SparkListenerExecutorRemoved","Timestamp":{},"Executor ID":"{}",)"
+             R"("Removed Reason":"{}"}})"
+             "\n",
+             timestamp(record.t), name_of(event.executor), removal_reason(event.reason));
 }
 
 void LogWriter::on(const Record&, const StageCreated& event) {
@@ -151,12 +157,13 @@ void LogWriter::on(const Record& record, const JobSubmitted& event) {
         if (stages_.contains(id)) infos.push_back(stage_info(id, nullptr));
     }
     open_jobs_.insert(event.job);
-    file_.print(R"({{"Event":"SparkListenerJobStart","Job ID":{},"Submission Time":{},)"
-                R"("Stage Infos":[{}],"Stage IDs":{},"Properties":{{{}}}}})"
-                "\n",
-                number(event.job), timestamp(record.t), fmt::join(infos, ","),
-                id_list(event.stage_ids),
-                event.pool.empty() ? "" : R"("spark.scheduler.pool":)" + json_string(event.pool));
+    write_to(sink_,
+             R"({{"Event":"SparkListenerJobStart","Job ID":{},"Submission Time":{},)"
+             R"("Stage Infos":[{}],"Stage IDs":{},"Properties":{{{}}}}})"
+             "\n",
+             number(event.job), timestamp(record.t), fmt::join(infos, ","),
+             id_list(event.stage_ids),
+             event.pool.empty() ? "" : R"("spark.scheduler.pool":)" + json_string(event.pool));
 }
 
 void LogWriter::on(const Record& record, const JobEnded& event) {
@@ -165,18 +172,20 @@ void LogWriter::on(const Record& record, const JobEnded& event) {
                                    ? R"("JobSucceeded")"
                                    : fmt::format(R"("JobFailed","Exception":{{"Message":{}}})",
                                                  json_string(describe(record.event, names_)));
-    file_.print(R"({{"Event":"SparkListenerJobEnd","Job ID":{},"Completion Time":{},)"
-                R"("Job Result":{{"Result":{}}}}})"
-                "\n",
-                number(event.job), timestamp(record.t), result);
+    write_to(sink_,
+             R"({{"Event":"SparkListenerJobEnd","Job ID":{},"Completion Time":{},)"
+             R"("Job Result":{{"Result":{}}}}})"
+             "\n",
+             number(event.job), timestamp(record.t), result);
 }
 
 void LogWriter::write_stage(std::string_view event, StageId id, std::int32_t attempt) {
     const view::AttemptSpan* span = builder_.find_attempt(id, attempt);
     if (span == nullptr || !stages_.contains(id)) return;
-    file_.print(R"({{"Event":"SparkListener{}","Stage Info":{}}})"
-                "\n",
-                event, stage_info(id, span));
+    write_to(sink_,
+             R"({{"Event":"SparkListener{}","Stage Info":{}}})"
+             "\n",
+             event, stage_info(id, span));
 }
 
 void LogWriter::on(const Record&, const StageSubmitted& event) {
@@ -223,9 +232,10 @@ std::string LogWriter::task_fields(const view::TaskSpan& task, TaskOutcome outco
 void LogWriter::on(const Record&, const TaskLaunched& event) {
     const view::TaskSpan* task = timeline_.tasks.find(event.task);
     if (task == nullptr) return;
-    file_.print(R"({{"Event":"SparkListenerTaskStart",{}}})"
-                "\n",
-                task_fields(*task, TaskOutcome::none));
+    write_to(sink_,
+             R"({{"Event":"SparkListenerTaskStart",{}}})"
+             "\n",
+             task_fields(*task, TaskOutcome::none));
 }
 
 void LogWriter::on(const Record&, const TaskKillRequested& event) {
@@ -303,7 +313,8 @@ void LogWriter::on(const Record&, const TaskEnded& event) {
     const view::TaskSpan* task = timeline_.tasks.find(event.task);
     if (task == nullptr) return;
     const std::string reason = end_reason(event, *task);
-    file_.print(
+    write_to(
+        sink_,
         R"({{"Event":"SparkListenerTaskEnd","Task Type":"{}","Task End Reason":{{"Reason":{}}},{}{}}})"
         "\n",
         timeline_.attempts[task->attempt].writes_shuffle ? "ShuffleMapTask" : "ResultTask", reason,

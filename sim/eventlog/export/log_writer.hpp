@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "view/export/buffered_file.hpp"
+#include "stagesim/sink.hpp"
 #include "view/run/timeline_builder.hpp"
 
 namespace stagesim::eventlog {
@@ -13,7 +13,7 @@ namespace stagesim::eventlog {
 /// `builder` has.
 class LogWriter : public ObserverOf<LogWriter> {
 public:
-    LogWriter(view::BufferedFile& file, const Scenario& scenario, std::string application_id,
+    LogWriter(Sink& sink, const Scenario& scenario, std::string application_id,
               const view::TimelineBuilder& builder);
 
     void on(const Record& record, const RunStarted& event);
@@ -43,7 +43,7 @@ private:
     std::int32_t index_in_attempt(const view::TaskSpan& task);
     void write_stage(std::string_view event, StageId id, std::int32_t attempt);
 
-    view::BufferedFile& file_;
+    Sink& sink_;
     const Scenario& scenario_;
     std::string application_id_;
     const view::TimelineBuilder& builder_;

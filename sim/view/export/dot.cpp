@@ -1,7 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "stagesim/files.hpp"
 #include "stagesim/text.hpp"
 #include "stagesim/view.hpp"
 #include "view/explain/verdict.hpp"
@@ -65,15 +64,14 @@ std::string node_attributes(const StageSpec& stage, const Fate& fate) {
 
 }  // namespace
 
-WrittenView write_dot(const Playback& playback, const std::filesystem::path& path) {
-    OutputFile file(path);
+void write_dot(const Playback& playback, Sink& sink) {
     const Scenario& scenario = playback.scenario();
     view::TimelineBuilder builder(scenario);
     view::DriverState state(scenario);
     const Summary summary = playback.play({&builder, &state}).summary;
     const std::vector<Fate> fates = find_fates(scenario, builder.timeline());
 
-    file.write(fmt::format(R"(digraph stages {{
+    sink.write(fmt::format(R"(digraph stages {{
   graph [rankdir=LR, fontname="Helvetica", label="{}: {} after {}\nA thick border marks the critical path."];
   node [shape=box, style="rounded,filled", fillcolor="#e7eefd", fontname="Helvetica"];
   edge [fontname="Helvetica", fontsize=10];
@@ -81,7 +79,7 @@ WrittenView write_dot(const Playback& playback, const std::filesystem::path& pat
                            escaped(view::run_name(scenario)), name_of(summary.outcome),
                            format_duration(summary.duration)));
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
-        file.write(fmt::format("  {} [{}];\n", node_id(scenario, stage),
+        sink.write(fmt::format("  {} [{}];\n", node_id(scenario, stage),
                                node_attributes(scenario.stages[stage], fates[stage])));
     }
     for (std::size_t stage = 0; stage < fates.size(); ++stage) {
@@ -90,13 +88,11 @@ WrittenView write_dot(const Playback& playback, const std::filesystem::path& pat
             const std::string label =
                 shuffle == nullptr ? ""
                                    : fmt::format(" [label=\"shuffle {}\"]", number(shuffle->id));
-            file.write(fmt::format("  {} -> {}{};\n", node_id(scenario, index_of(parent)),
+            sink.write(fmt::format("  {} -> {}{};\n", node_id(scenario, index_of(parent)),
                                    node_id(scenario, stage), label));
         }
     }
-    file.write("}\n");
-    file.commit();
-    return {path};
+    sink.write("}\n");
 }
 
 }  // namespace stagesim

@@ -1,9 +1,9 @@
 #include "io/json.hpp"
+#include "io/write/formatted.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/text.hpp"
 #include "stagesim/view.hpp"
 #include "view/explain/verdict.hpp"
-#include "view/export/buffered_file.hpp"
 #include "view/run/driver_state.hpp"
 #include "view/run/fault_log.hpp"
 #include "view/run/message_log.hpp"
@@ -26,13 +26,14 @@ constexpr std::int32_t driver_process = 1;
 
 class PerfettoWriter {
 public:
-    PerfettoWriter(BufferedFile& file, const Scenario& scenario, const Timeline& timeline)
-        : file_(file), names_(stage_names(scenario)), timeline_(timeline) {
+    PerfettoWriter(Sink& sink, const Scenario& scenario, const Timeline& timeline)
+        : sink_(sink), names_(stage_names(scenario)), timeline_(timeline) {
         for (const std::string& name : names_) quoted_names_.push_back(json_string(name));
-        file_.print(R"({{"displayTimeUnit":"ms","otherData":{{"scenario":{}}},"traceEvents":[)"
-                    "\n"
-                    R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"driver"}}}})",
-                    json_string(run_name(scenario)), driver_process);
+        write_to(sink_,
+                 R"({{"displayTimeUnit":"ms","otherData":{{"scenario":{}}},"traceEvents":[)"
+                 "\n"
+                 R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"driver"}}}})",
+                 json_string(run_name(scenario)), driver_process);
         next_thread_ = process_of(timeline.executors.size());
     }
 
@@ -75,7 +76,8 @@ public:
         driver_messages_ = add_track(driver_process, "messages");
         for (const ExecutorSpan& executor : timeline_.executors) {
             const std::int32_t process = process_of(row_count(executor_messages_));
-            file_.print(
+            write_to(
+                sink_,
                 ",\n"
                 R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"executor {} on {}"}}}})",
                 process, name_of(executor.id), name_of(executor.host));
@@ -129,26 +131,26 @@ public:
             const Track track = message_track(party);
             slice(track, "message", quoted, t, t, arguments);
             if (!arrives) return;
-            file_.print(
-                ",\n"
-                R"({{"ph":{},"cat":"message","name":{},"id":{},"pid":{},"tid":{},"ts":{}}})",
-                phase, quoted, number(message.id), track.process, track.thread, micros(t));
+            write_to(sink_,
+                     ",\n"
+                     R"({{"ph":{},"cat":"message","name":{},"id":{},"pid":{},"tid":{},"ts":{}}})",
+                     phase, quoted, number(message.id), track.process, track.thread, micros(t));
         };
         write_end(message.from, message.sent, R"("s")");
         if (arrives) write_end(message.to, message.settled, R"("f","bp":"e")");
     }
 
-    void finish() { file_.print("\n]}}\n"); }
+    void finish() { write_to(sink_, "\n]}}\n"); }
 
 private:
     static std::int32_t process_of(Row executor) { return driver_process + 1 + executor; }
 
     Track add_track(std::int32_t process, std::string_view name) {
         const Track track{process, next_thread_++};
-        file_.print(
-            ",\n"
-            R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})",
-            track.process, track.thread, name);
+        write_to(sink_,
+                 ",\n"
+                 R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})",
+                 track.process, track.thread, name);
         return track;
     }
 
@@ -167,7 +169,8 @@ private:
 
     void slice(Track track, std::string_view category, std::string_view quoted_name, Instant from,
                Instant to, std::string_view arguments) {
-        file_.print(
+        write_to(
+            sink_,
             ",\n"
             R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
             category, quoted_name, track.process, track.thread, micros(from),
@@ -176,13 +179,13 @@ private:
 
     void instant(Track track, std::string_view category, std::string_view name, Instant t,
                  char scope) {
-        file_.print(
-            ",\n"
-            R"({{"ph":"i","s":"{}","cat":"{}","name":{},"pid":{},"tid":{},"ts":{}}})",
-            scope, category, json_string(name), track.process, track.thread, micros(t));
+        write_to(sink_,
+                 ",\n"
+                 R"({{"ph":"i","s":"{}","cat":"{}","name":{},"pid":{},"tid":{},"ts":{}}})",
+                 scope, category, json_string(name), track.process, track.thread, micros(t));
     }
 
-    BufferedFile& file_;
+    Sink& sink_;
     StageNames names_;
     const Timeline& timeline_;
     std::vector<std::string> quoted_names_;
@@ -195,10 +198,8 @@ private:
 }  // namespace
 }  // namespace stagesim::view
 
-stagesim::WrittenView stagesim::write_perfetto(const Playback& playback,
-                                               const std::filesystem::path& path) {
+stagesim::Caveats stagesim::write_perfetto(const Playback& playback, Sink& sink) {
     using namespace view;
-    BufferedFile file(path);
     const Scenario& scenario = playback.scenario();
     TimelineBuilder builder(scenario);
     DriverState state(scenario);
@@ -206,7 +207,7 @@ stagesim::WrittenView stagesim::write_perfetto(const Playback& playback,
     FaultLog faults(max_faults);
     const Summary summary = playback.play({&builder, &state, &log, &faults}).summary;
 
-    PerfettoWriter writer(file, scenario, builder.timeline());
+    PerfettoWriter writer(sink, scenario, builder.timeline());
     writer.write_jobs();
     writer.write_stages();
     writer.write_faults(faults);
@@ -215,15 +216,14 @@ stagesim::WrittenView stagesim::write_perfetto(const Playback& playback,
     writer.write_tasks();
     for (const MessageSpan& message : log.messages()) writer.write_message(message);
     writer.finish();
-    file.commit();
 
-    WrittenView written{path};
+    Caveats caveats;
     const auto note_cut = [&](std::int64_t kept, std::int64_t all, std::string_view noun) {
         if (kept < all)
-            written.caveats.push_back(
+            caveats.push_back(
                 fmt::format("Only {} of {} are in the file.", kept, count_of(all, noun)));
     };
     note_cut(log.messages().size(), log.sent(), "message");
     note_cut(std::ssize(faults.firings()), summary.fault_firings, "fault");
-    return written;
+    return caveats;
 }

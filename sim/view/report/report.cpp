@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "stagesim/files.hpp"
 #include "stagesim/narration.hpp"
 #include "stagesim/text.hpp"
 #include "summary/wording.hpp"
@@ -197,10 +196,8 @@ private:
 }  // namespace
 }  // namespace stagesim::view
 
-stagesim::WrittenView stagesim::write_report(const Playback& playback,
-                                             const std::filesystem::path& path) {
+stagesim::Caveats stagesim::write_report(const Playback& playback, Sink& sink) {
     using view::Fidelity;
-    OutputFile file(path);
     const view::Report report(playback);
     Fidelity fidelity = report.best_fidelity();
     std::string page = view::fill_page(view::report_page, report.data(fidelity));
@@ -208,7 +205,6 @@ stagesim::WrittenView stagesim::write_report(const Playback& playback,
         fidelity = id_at<Fidelity>(index_of(fidelity) + 1);
         page = view::fill_page(view::report_page, report.data(fidelity));
     }
-    file.write(page);
-    file.commit();
-    return {path, report.caveats(fidelity)};
+    sink.write(page);
+    return report.caveats(fidelity);
 }

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "stagesim/files.hpp"
 #include "stagesim/view.hpp"
 #include "view/report/page.hpp"
 
@@ -36,14 +35,14 @@ OrderedJson point_json(const PointResult& point) {
 
 }  // namespace
 
-void write_sweep_report(const SweepResult& result, const std::filesystem::path& path) {
+void write_sweep_report(const SweepResult& result, Sink& sink) {
     OrderedJson points = OrderedJson::array();
     for (const PointResult& point : result.points) points.push_back(point_json(point));
     const OrderedJson data{{"name", result.name},
                            {"keys", result.keys},
                            {"deadline", result.deadline.value_or(Duration{}).count()},
                            {"points", std::move(points)}};
-    write_file(path, view::fill_page(view::sweep_page, data));
+    sink.write(view::fill_page(view::sweep_page, data));
 }
 
 }  // namespace stagesim
