@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "view/run/table.hpp"
+#include "view/run/rows.hpp"
 
 namespace stagesim {
 

@@ -24,7 +24,7 @@ public:
         event.stage;
     }
     void on(const Record&, const Type& event) {
-        REQUIRE(state_.shuffles().find(event.shuffle)->available == event.available);
+        REQUIRE(state_.find_shuffle(event.shuffle)->available == event.available);
     }
     void on(const Record&, const TrackerRequestQueued& event) {
         REQUIRE(count_open(state_.facts(), Fact::Kind::queued) == event.queue_length);

@@ -4,6 +4,7 @@
 #include "support/catch.hpp"
 #include "view/played.hpp"
 #include "view/report/aggregation.hpp"
+#include "view/run/message_log.hpp"
 
 namespace stagesim::view {
 namespace {
@@ -25,7 +26,7 @@ TEST_CASE("a timeline agrees with the summary, and no two tasks share a core") {
             until = task.ended;
             if (task.wasted()) wasted += run.timeline.clip(task.ended) - task.launched;
         }
-        CHECK(run.timeline.tasks.size() == run.summary.tasks.launched);
+        CHECK(std::ssize(run.timeline.tasks) == run.summary.tasks.launched);
         CHECK(run.timeline.attempts.size() == run.summary.stage_attempts.size());
         CHECK(wasted.count() == run.summary.wasted_task_time.count());
     }
@@ -40,7 +41,7 @@ TEST_CASE("a task's fetch wait covers its request to the tracker") {
     CHECK(run.timeline.fetch_wait(run.timeline.tasks[2]) == 32ms);  // It waits for the same reply.
 }
 
-TEST_CASE("events about things that were never announced are passed over") {
+TEST_CASE("events about what was never announced are passed over") {
     const Scenario scenario = parse_scenario(R"({"stages": [{"name": "only", "partitions": 2}]})");
     TimelineBuilder builder(scenario);
     DriverState state(scenario);
@@ -49,19 +50,26 @@ TEST_CASE("events about things that were never announced are passed over") {
         state.observe({.event = event});
     };
     constexpr std::int32_t far = 2'000'000'000;
-    for (std::size_t type = 0; type < event_type_count; ++type)
-        show(*event_named(event_name(type)));
-    show(ExecutorAdded{ExecutorId{far}, HostId{far}, far});
-    show(ShuffleRegistered{ShuffleId{far}, NodeId{0}, far});
+    show(ExecutorAdded{ExecutorId{5}, HostId{0}, far});
+    show(ShuffleRegistered{ShuffleId{0}, NodeId{0}, far});
     show(StageSubmitted{NodeId{0}, StageId{far}, JobId{far}, far});
-    show(TaskLaunched{TaskId{far}, NodeId{0}, StageId{far}, far, far, ExecutorId{far}});
-    show(TaskLaunched{TaskId{7}, NodeId{0}, StageId{3}, 0, 0, ExecutorId{far}});
-    show(MapOutputRegistered{ShuffleId{far}, NodeId{0}, far, ExecutorId{0}});
-    show(MapOutputRegistered{ShuffleId{far}, NodeId{0}, 1, ExecutorId{0}});
+    show(TaskLaunched{TaskId{0}, NodeId{0}, StageId{far}, far, far, ExecutorId{5}});
+    show(TaskLaunched{TaskId{1}, NodeId{0}, StageId{3}, 0, 0, ExecutorId{5}});
+    show(TaskLaunched{TaskId{1}, NodeId{0}, StageId{far}, far, 0, ExecutorId{far}});
+    show(TaskEnded{.task = TaskId{far}, .outcome = TaskOutcome::success});
+    show(JobEnded{JobId{far}, Outcome::succeeded});
+    show(ExecutorRemoved{ExecutorId{far}});
+    show(MapOutputRegistered{ShuffleId{far}, NodeId{0}, 0, ExecutorId{0}});
+    show(MapOutputRegistered{ShuffleId{0}, NodeId{0}, far, ExecutorId{0}});
+    show(MapOutputRegistered{ShuffleId{0}, NodeId{0}, 1, ExecutorId{0}});
 
-    CHECK(builder.timeline().tasks.size() == 1);
-    CHECK(builder.timeline().tasks.find(TaskId{far}) != nullptr);
-    CHECK(state.shuffles().find(ShuffleId{far})->available == 1);
+    const Timeline& timeline = builder.timeline();
+    REQUIRE(timeline.tasks.size() == 1);
+    CHECK(timeline.tasks[0].ended == never);
+    CHECK(timeline.row_of(ExecutorId{5}) == 0);
+    CHECK(timeline.row_of(ExecutorId{4}) == no_row);
+    CHECK(state.find_shuffle(ShuffleId{0})->available == 1);
+    CHECK(state.find_shuffle(ShuffleId{far}) == nullptr);
 }
 
 TEST_CASE("aggregated load is the share of cores that tasks hold") {
@@ -77,6 +85,25 @@ TEST_CASE("aggregated load is the share of cores that tasks hold") {
     CHECK(busy_at(500ms) == 75);
     CHECK(busy_at(1500ms) == 25);
     CHECK(load.size() <= 4);
+}
+
+TEST_CASE("past its limit the message log keeps landmarks, and still finds their ends") {
+    MessageLog log(1);
+    const auto send = [&](std::int64_t id) {
+        log.observe({.event = MessageSent{{MessageId{id}}}});
+    };
+    send(0);
+    send(1);
+    log.observe({.event = StageSubmitted{}});
+    send(2);
+    send(INT64_MAX);
+    for (const std::int64_t id : {1, 2}) {
+        log.observe({.t = Instant{Duration{id}}, .event = MessageDelivered{{MessageId{id}}}});
+    }
+    REQUIRE(log.messages().size() == 3);
+    CHECK(log.messages()[0].settled == never);
+    CHECK(log.messages()[1].settled == Instant{2us});
+    CHECK(log.messages()[2].settled == never);
 }
 
 }  // namespace

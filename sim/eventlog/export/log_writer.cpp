@@ -230,7 +230,7 @@ std::string LogWriter::task_fields(const view::TaskSpan& task, TaskOutcome outco
 }
 
 void LogWriter::on(const Record&, const TaskLaunched& event) {
-    const view::TaskSpan* task = timeline_.tasks.find(event.task);
+    const view::TaskSpan* task = view::find_row(timeline_.tasks, event.task);
     if (task == nullptr) return;
     write_to(sink_,
              R"({{"Event":"SparkListenerTaskStart",{}}})"
@@ -248,7 +248,8 @@ void LogWriter::on(const Record&, const FetchFailed& event) {
 
 std::string LogWriter::fetch_failure(const TaskEnded& end) {
     const FetchFailed& fetch = fetch_failures_[end.task];
-    const view::ExecutorSpan* source = timeline_.executors.find(fetch.source);
+    const view::ExecutorSpan* source =
+        view::find_row(timeline_.executors, timeline_.row_of(fetch.source));
     const std::int32_t map = source == nullptr ? -1 : fetch.partition;
     std::string text = fmt::format(
         R"("FetchFailed","Shuffle ID":{},"Map ID":{},"Map Index":{},"Reduce ID":{},"Message":{})",
@@ -310,7 +311,7 @@ std::string LogWriter::metrics(const view::TaskSpan& task) const {
 }
 
 void LogWriter::on(const Record&, const TaskEnded& event) {
-    const view::TaskSpan* task = timeline_.tasks.find(event.task);
+    const view::TaskSpan* task = view::find_row(timeline_.tasks, event.task);
     if (task == nullptr) return;
     const std::string reason = end_reason(event, *task);
     write_to(

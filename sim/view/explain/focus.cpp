@@ -49,11 +49,11 @@ bool Focus::concerns_stage(const Type& event) {
             if (event.stage != NodeId::none) return event.stage == stage_;
         }
         if constexpr (requires { event.task; }) {
-            const TaskSpan* task = timeline_.tasks.find(event.task);
+            const TaskSpan* task = find_row(timeline_.tasks, event.task);
             if (task != nullptr) return timeline_.stage_of(*task) == stage_;
         }
         if constexpr (requires { event.shuffle; }) {
-            const ShuffleState* shuffle = state_.shuffles().find(event.shuffle);
+            const ShuffleState* shuffle = state_.find_shuffle(event.shuffle);
             if (shuffle != nullptr) return !open_jobs_.empty() && parents_.contains(shuffle->stage);
         }
         return !open_jobs_.empty();

@@ -124,7 +124,7 @@ void Storyteller::show_set(Step* step, Fact::Kind set) const {
 }
 
 void Storyteller::show_slots(Step* step, ShuffleId id) const {
-    const ShuffleState* shuffle = state_.shuffles().find(id);
+    const ShuffleState* shuffle = state_.find_shuffle(id);
     if (step == nullptr || shuffle == nullptr) return;
     std::string slots;
     if (shuffle->slots.size() <= max_slots_shown) {
@@ -235,7 +235,7 @@ void Storyteller::on(const Record& record, const ResubmitStarted&) {
 // Tasks and their outputs.
 
 Detail Storyteller::trouble_detail(const Record& record, TaskId id) {
-    const TaskSpan* task = builder_.timeline().tasks.find(id);
+    const TaskSpan* task = find_row(builder_.timeline().tasks, id);
     const auto* end = std::get_if<TaskEnded>(&record.event);
     const bool first = troubles_
                            .emplace(task == nullptr ? no_row : task->attempt, record.event.index(),

@@ -34,7 +34,7 @@ public:
                  "\n"
                  R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":"driver"}}}})",
                  json_string(run_name(scenario)), driver_process);
-        next_thread_ = process_of(timeline.executors.size());
+        next_thread_ = process_of(row_count(timeline.executors));
     }
 
     void write_jobs() {
@@ -162,7 +162,7 @@ private:
     /// An executor that the driver never took in has no process, and shares a track.
     Track message_track(ExecutorId party) {
         if (party == ExecutorId::driver) return driver_messages_;
-        const Row row = timeline_.executors.row_of(party);
+        const Row row = timeline_.row_of(party);
         return row != no_row ? executor_messages_[row]
                              : driver_lane(strangers_, 0, "unregistered executors");
     }
@@ -223,7 +223,7 @@ stagesim::Caveats stagesim::write_perfetto(const Playback& playback, Sink& sink)
             caveats.push_back(
                 fmt::format("Only {} of {} are in the file.", kept, count_of(all, noun)));
     };
-    note_cut(log.messages().size(), log.sent(), "message");
+    note_cut(row_count(log.messages()), log.sent(), "message");
     note_cut(std::ssize(faults.firings()), summary.fault_firings, "fault");
     return caveats;
 }

@@ -69,13 +69,13 @@ bool is_about_shuffle(const Fact& fact) {
 }  // namespace
 
 std::int32_t executors_per_band(const Timeline& timeline) {
-    return std::max(1, (timeline.executors.size() + max_bands - 1) / max_bands);
+    return std::max(1, (row_count(timeline.executors) + max_bands - 1) / max_bands);
 }
 
 std::vector<Load> aggregate_load(const Timeline& timeline) {
     const std::int32_t per_band = executors_per_band(timeline);
     std::vector<double> lanes(max_bands);
-    for (Row row = 0; row < timeline.executors.size(); ++row) {
+    for (Row row = 0; row < row_count(timeline.executors); ++row) {
         lanes[row / per_band] += timeline.executors[row].lane_count();
     }
     std::vector<std::vector<Cell>> cells(max_bands, std::vector<Cell>(time_slices));

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "view/run/table.hpp"
+#include "view/run/rows.hpp"
 
 namespace stagesim::view {
 

@@ -68,7 +68,7 @@ public:
     }
 
     [[nodiscard]] Fidelity best_fidelity() const {
-        if (timeline_.tasks.size() > max_tasks) return Fidelity::aggregated;
+        if (row_count(timeline_.tasks) > max_tasks) return Fidelity::aggregated;
         return messages_.sent() > max_messages ? Fidelity::fewer_messages : Fidelity::whole;
     }
 
@@ -78,7 +78,7 @@ public:
             caveats.push_back(fmt::format(
                 "This run of {} is aggregated: the timeline shows how busy the cores are in {} "
                 "slices of time, and the tracker's state is counted slice by slice.",
-                count_of(timeline_.tasks.size(), "task"), time_slices));
+                count_of(row_count(timeline_.tasks), "task"), time_slices));
         }
         if (fidelity != Fidelity::whole) {
             caveats.push_back(
@@ -163,7 +163,7 @@ private:
 
     [[nodiscard]] std::vector<PackedTable> tables(Fidelity fidelity) const {
         const bool aggregated = fidelity == Fidelity::aggregated;
-        const Table<TaskSpan> no_tasks;
+        const std::vector<TaskSpan> no_tasks;
         std::vector<MessageSpan> messages;
         std::ranges::copy_if(messages_.messages(), std::back_inserter(messages),
                              [&](const MessageSpan& message) {

@@ -51,13 +51,13 @@ PackedTable pack_legs(const Timeline& timeline, const CriticalPath& path) {
         .finish();
 }
 
-PackedTable pack_tasks(const Timeline& timeline, const Table<TaskSpan>& tasks,
+PackedTable pack_tasks(const Timeline& timeline, const std::vector<TaskSpan>& tasks,
                        const CriticalPath& path) {
     const auto fetch_after = [](const TaskSpan& task) {
         return task.fetch_began == never ? Duration{} : task.fetch_began - task.launched;
     };
     const auto critical = [&](const TaskSpan& task) {
-        return std::ranges::binary_search(path.tasks, tasks.row_of(task.id));
+        return std::ranges::binary_search(path.tasks, number(task.id));
     };
     return TablePacker("tasks", tasks)
         .column("id", &TaskSpan::id)

@@ -15,7 +15,7 @@ PackedTable pack_stages(const Scenario& scenario);
 PackedTable pack_attempts(const Timeline& timeline);
 PackedTable pack_executors(const Timeline& timeline);
 PackedTable pack_legs(const Timeline& timeline, const CriticalPath& path);
-PackedTable pack_tasks(const Timeline& timeline, const Table<TaskSpan>& tasks,
+PackedTable pack_tasks(const Timeline& timeline, const std::vector<TaskSpan>& tasks,
                        const CriticalPath& path);
 PackedTable pack_load(const std::vector<Load>& load);
 PackedTable pack_shuffles(const DriverState& state, const std::vector<Step>& steps);

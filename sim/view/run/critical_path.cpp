@@ -88,7 +88,7 @@ private:
 Trigger hang_trigger(const Timeline& timeline) {
     const auto stuck = std::ranges::find(timeline.tasks, never, &TaskSpan::ended);
     const auto row = static_cast<Row>(stuck - timeline.tasks.begin());
-    return {std::min(row, timeline.tasks.size() - 1), Wait::hang};
+    return {std::min(row, row_count(timeline.tasks) - 1), Wait::hang};
 }
 
 std::string_view describe(Wait wait) {
@@ -114,7 +114,7 @@ std::string_view describe(Wait wait) {
 }  // namespace
 
 CriticalPath find_critical_path(const Timeline& timeline, const Scenario& scenario) {
-    if (timeline.jobs.size() == 0) return {};
+    if (timeline.jobs.empty()) return {};
     const JobSpan& last = *std::ranges::max_element(timeline.jobs, {}, &JobSpan::ended);
     return BackwardWalk(timeline, scenario, timeline.clip(last.ended))
         .from(last.ended == never ? hang_trigger(timeline) : last.ended_by);

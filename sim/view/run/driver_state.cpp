@@ -12,8 +12,7 @@ void DriverState::observe(const Record& record) {
 }
 
 const ShuffleState* DriverState::shuffle_of(NodeId stage) const {
-    const auto found = shuffle_rows_.find(stage);
-    return found == shuffle_rows_.end() ? nullptr : &shuffles_[found->second];
+    return find_row(shuffles_, row_of_writer_[stage].value_or(no_row));
 }
 
 Row DriverState::open(Fact fact) {
@@ -79,12 +78,13 @@ void DriverState::on(const Record&, const StageRemoved& event) {
 void DriverState::on(const Record&, const ShuffleRegistered& event) {
     const StageSpec* spec = find_stage(scenario_, event.stage);
     if (spec == nullptr) return;
-    shuffle_rows_[event.stage] = shuffles_.size();
-    shuffles_.add({event.shuffle, event.stage, now_, std::vector<Row>(spec->partitions, no_row)});
+    row_of_shuffle_[event.shuffle] = row_of_writer_[event.stage] = row_count(shuffles_);
+    shuffles_.push_back(
+        {event.shuffle, event.stage, now_, std::vector<Row>(spec->partitions, no_row)});
 }
 
 void DriverState::set_slot(ShuffleId id, std::int32_t partition, ExecutorId executor) {
-    const Row row = shuffles_.row_of(id);
+    const Row row = row_of(id);
     if (row == no_row || index_of(partition) >= shuffles_[row].slots.size()) return;
     ShuffleState& shuffle = shuffles_[row];
     Row& slot = shuffle.slots[partition];
@@ -115,14 +115,14 @@ void DriverState::on(const Record&, const EpochRaised& event) {
 }
 
 void DriverState::on(const Record&, const TrackerRequestQueued& event) {
-    const Row shuffle = shuffles_.row_of(event.shuffle);
+    const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     queue_.emplace(std::pair(event.shuffle, event.executor),
                    open({Kind::queued, shuffle, 0, event.executor}));
 }
 
 void DriverState::on(const Record&, const TrackerRequestTaken& event) {
-    const Row shuffle = shuffles_.row_of(event.shuffle);
+    const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     close_oldest(queue_, std::pair(event.shuffle, event.executor));
     threads_[event.thread] = open({Kind::serving, shuffle, event.thread, event.executor});
@@ -133,7 +133,7 @@ void DriverState::on(const Record&, const TrackerRequestServed& event) {
 }
 
 void DriverState::on(const Record&, const TrackerCacheFilled& event) {
-    const Row shuffle = shuffles_.row_of(event.shuffle);
+    const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     auto& cache = caches_[event.executor];
     close_oldest(cache, event.shuffle);

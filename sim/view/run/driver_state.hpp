@@ -2,11 +2,13 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "events/by_id.hpp"
 #include "stagesim/scenario.hpp"
-#include "view/run/table.hpp"
+#include "view/run/rows.hpp"
 
 namespace stagesim::view {
 
@@ -59,7 +61,11 @@ public:
     void observe(const Record& record) override;
 
     [[nodiscard]] const std::vector<Fact>& facts() const { return facts_; }
-    [[nodiscard]] const Table<ShuffleState>& shuffles() const { return shuffles_; }
+    [[nodiscard]] const std::vector<ShuffleState>& shuffles() const { return shuffles_; }
+    /// Null unless it is registered.
+    [[nodiscard]] const ShuffleState* find_shuffle(ShuffleId id) const {
+        return find_row(shuffles_, row_of(id));
+    }
     /// Null if the stage has registered none.
     [[nodiscard]] const ShuffleState* shuffle_of(NodeId stage) const;
     /// `kind` is waiting, running or failed.
@@ -86,6 +92,7 @@ public:
     void on(const Record& record, const ExecutorExited& event);
 
 private:
+    [[nodiscard]] Row row_of(ShuffleId id) const { return row_of_shuffle_[id].value_or(no_row); }
     Row open(Fact fact);
     /// Passes over `no_row`.
     void close(Row fact);
@@ -101,8 +108,9 @@ private:
     Moment now_;
     std::vector<Fact> facts_;
     std::array<StageSet, 3> sets_;
-    Table<ShuffleState> shuffles_;
-    std::map<NodeId, Row> shuffle_rows_;
+    std::vector<ShuffleState> shuffles_;
+    ById<ShuffleId, std::optional<Row>> row_of_shuffle_;
+    ById<NodeId, std::optional<Row>> row_of_writer_;
     std::multimap<std::pair<ShuffleId, ExecutorId>, Row> queue_;
     std::map<std::int32_t, Row> threads_;
     std::map<ExecutorId, std::map<ShuffleId, Row>> caches_;

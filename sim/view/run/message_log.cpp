@@ -18,13 +18,24 @@ void MessageLog::on(const Record& record, const MessageSent& event) {
     ++sent_;
     const bool landmark = landmarks_ < landmarks_due_;
     if (landmark) ++landmarks_;
-    if (landmark || messages_.size() < limit_) {
-        messages_.add({event, record.t, never, false, landmark});
+    // An edited trace can hold any id, and find() needs them ascending.
+    const bool ascends = messages_.empty() || messages_.back().id < event.id;
+    if (ascends && (landmark || row_count(messages_) < limit_)) {
+        messages_.push_back({event, record.t, never, false, landmark});
     }
 }
 
+MessageSpan* MessageLog::find(MessageId id) {
+    // Up to the limit, a message's id is its row.
+    MessageSpan* at_its_id = find_row(messages_, id);
+    if (at_its_id != nullptr && at_its_id->id == id) return at_its_id;
+    if (messages_.empty() || messages_.back().id < id) return nullptr;
+    MessageSpan& found = *std::ranges::lower_bound(messages_, id, {}, &MessageSpan::id);
+    return found.id == id ? &found : nullptr;
+}
+
 void MessageLog::settle(Instant t, MessageId id, bool dropped) {
-    if (MessageSpan* message = messages_.find(id)) {
+    if (MessageSpan* message = find(id)) {
         message->settled = t;
         message->dropped = dropped;
     }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "stagesim/events.hpp"
-#include "view/run/table.hpp"
+#include "view/run/rows.hpp"
 
 namespace stagesim::view {
 
@@ -18,7 +20,7 @@ public:
     explicit MessageLog(Row limit) : limit_(limit) {}
     void observe(const Record& record) override;
 
-    [[nodiscard]] const Table<MessageSpan>& messages() const { return messages_; }
+    [[nodiscard]] const std::vector<MessageSpan>& messages() const { return messages_; }
     [[nodiscard]] std::int64_t sent() const { return sent_; }
 
     void on(const Record& record, const MessageSent& event);
@@ -28,11 +30,12 @@ public:
     void on(const Record& record, const FaultInjected& event);
 
 private:
+    MessageSpan* find(MessageId id);
     void settle(Instant t, MessageId id, bool dropped);
     void mark_landmark();
 
     Row limit_;
-    Table<MessageSpan> messages_;
+    std::vector<MessageSpan> messages_;
     std::int64_t sent_ = 0;
     std::int32_t landmarks_ = 0;
     std::int32_t landmarks_due_ = 0;

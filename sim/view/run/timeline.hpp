@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
+#include "events/by_id.hpp"
 #include "stagesim/scenario.hpp"
 #include "view/run/lanes.hpp"
-#include "view/run/table.hpp"
+#include "view/run/rows.hpp"
 
 namespace stagesim::view {
 
@@ -29,7 +31,6 @@ struct Trigger {
 struct JobSpan {
     JobId id = JobId::none;
     NodeId stage = NodeId::none;
-    std::vector<NodeId> stages;
     Instant submitted;
     Instant ended = never;
     Outcome outcome = Outcome::none;
@@ -96,13 +97,17 @@ struct TaskSpan {
 /// When each job, stage attempt, executor and task of a run began and ended. Every row that one of
 /// these holds is valid: an event about something that was never announced is passed over.
 struct Timeline {
-    Table<JobSpan> jobs;
+    std::vector<JobSpan> jobs;  ///< By id.
     std::vector<AttemptSpan> attempts;
-    Table<ExecutorSpan> executors;
-    Table<TaskSpan> tasks;
-    Instant end;  ///< Of the last event so far.
+    std::vector<ExecutorSpan> executors;  ///< In the order added, which need not be that of ids.
+    ById<ExecutorId, std::optional<Row>> executor_rows;
+    std::vector<TaskSpan> tasks;  ///< By id.
+    Instant end;                  ///< Of the last event so far.
     Outcome outcome = Outcome::none;
 
+    [[nodiscard]] Row row_of(ExecutorId executor) const {
+        return executor_rows[executor].value_or(no_row);
+    }
     /// Ends with the run what has no end of its own.
     [[nodiscard]] Instant clip(Instant t) const { return std::min(t, end); }
     [[nodiscard]] Duration fetch_wait(const TaskSpan& task) const {
@@ -121,7 +126,7 @@ constexpr bool is_failure(TaskOutcome outcome) {
 
 /// Null unless the scenario has that stage.
 inline const StageSpec* find_stage(const Scenario& scenario, NodeId stage) {
-    return index_of(stage) < scenario.stages.size() ? &scenario.stages[index_of(stage)] : nullptr;
+    return find_row(scenario.stages, stage);
 }
 
 }  // namespace stagesim::view

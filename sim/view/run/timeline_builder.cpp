@@ -58,24 +58,24 @@ Trigger TimelineBuilder::job_trigger(std::int32_t entry) const {
 
 void TimelineBuilder::on(const Record& record, const JobSubmitted& event) {
     latest_input_ = job_trigger(event.entry);
-    if (index_of(event.entry) < entries_.size()) job_of_entry_[event.entry] = timeline_.jobs.size();
-    timeline_.jobs.add({.id = event.job,
-                        .stage = event.stage,
-                        .stages = event.stages,
-                        .submitted = record.t,
-                        .lane = job_lanes_.take(),
-                        .started_by = latest_input_});
+    if (index_of(event.entry) < entries_.size())
+        job_of_entry_[event.entry] = row_count(timeline_.jobs);
+    timeline_.jobs.push_back({.id = event.job,
+                              .stage = event.stage,
+                              .submitted = record.t,
+                              .lane = job_lanes_.take(),
+                              .started_by = latest_input_});
 }
 
 void TimelineBuilder::on(const Record& record, const JobEnded& event) {
-    JobSpan* job = timeline_.jobs.find(event.job);
+    JobSpan* job = find_row(timeline_.jobs, event.job);
     if (job == nullptr || job->ended != never) return;
     job->ended = record.t;
     job->outcome = event.outcome;
     job->ended_by = latest_input_;
     // No task's end brings a cancellation: the job was as far as its latest task.
     if (event.reason == Reason::cancelled)
-        job->ended_by = {timeline_.tasks.size() - 1, Wait::offer};
+        job->ended_by = {row_count(timeline_.tasks) - 1, Wait::offer};
     job_lanes_.release(job->lane);
 }
 
@@ -126,21 +126,22 @@ void TimelineBuilder::on(const Record&, const ResubmitStarted&) {
 }
 
 void TimelineBuilder::on(const Record& record, const ExecutorAdded& event) {
-    timeline_.executors.add({.id = event.executor,
-                             .host = event.host,
-                             .slots = std::min(event.cores / task_cpus_, max_idle_slots),
-                             .added = record.t});
+    timeline_.executor_rows[event.executor] = row_count(timeline_.executors);
+    timeline_.executors.push_back({.id = event.executor,
+                                   .host = event.host,
+                                   .slots = std::min(event.cores / task_cpus_, max_idle_slots),
+                                   .added = record.t});
 }
 
 void TimelineBuilder::on(const Record& record, const ExecutorExited& event) {
-    ExecutorSpan* executor = timeline_.executors.find(event.executor);
+    ExecutorSpan* executor = find_row(timeline_.executors, timeline_.row_of(event.executor));
     if (executor == nullptr || executor->exited != never) return;
     executor->exited = record.t;
     if (executor->reason == LossReason::none) executor->reason = event.reason;
 }
 
 void TimelineBuilder::on(const Record& record, const ExecutorRemoved& event) {
-    ExecutorSpan* executor = timeline_.executors.find(event.executor);
+    ExecutorSpan* executor = find_row(timeline_.executors, timeline_.row_of(event.executor));
     if (executor == nullptr || executor->removed != never) return;
     executor->removed = record.t;
     if (executor->reason == LossReason::none) executor->reason = event.reason;
@@ -154,14 +155,14 @@ TimelineBuilder::Partition* TimelineBuilder::find_partition(const TaskSpan& task
 void TimelineBuilder::on(const Record& record, const TaskLaunched& event) {
     TaskSpan task{.id = event.task,
                   .attempt = attempt_row(event.stage_id, event.stage_attempt),
-                  .executor = timeline_.executors.row_of(event.executor),
+                  .executor = timeline_.row_of(event.executor),
                   .partition = event.partition,
                   .number = event.attempt,
                   .locality = event.locality,
                   .speculative = event.speculative,
                   .launched = record.t};
     if (task.attempt == no_row || task.executor == no_row) return;
-    const Row row = timeline_.tasks.size();
+    const Row row = row_count(timeline_.tasks);
     ExecutorSpan& executor = timeline_.executors[task.executor];
     task.lane = executor.lanes.take();
     executor.last_in_lane.resize(executor.lanes.count(), no_row);
@@ -172,18 +173,18 @@ void TimelineBuilder::on(const Record& record, const TaskLaunched& event) {
             task.earlier_try = earlier;
         }
     }
-    timeline_.tasks.add(task);
+    timeline_.tasks.push_back(task);
 }
 
 void TimelineBuilder::on(const Record& record, const MessageSent& event) {
     if (event.message != MessageKind::status_update) return;
-    TaskSpan* task = timeline_.tasks.find(event.task);
+    TaskSpan* task = find_row(timeline_.tasks, event.task);
     if (task == nullptr || task->ended != never) return;
     (event.state == TaskState::running ? task->started : task->stopped) = record.t;
 }
 
 void TimelineBuilder::begin_fetch(Instant t, TaskId id) {
-    TaskSpan* task = timeline_.tasks.find(id);
+    TaskSpan* task = find_row(timeline_.tasks, id);
     if (task != nullptr && task->ended == never) task->fetch_began = std::min(task->fetch_began, t);
 }
 
@@ -193,13 +194,13 @@ void TimelineBuilder::on(const Record& record, const TrackerCacheMissed& event) 
 
 void TimelineBuilder::on(const Record& record, const FetchStarted& event) {
     begin_fetch(record.t, event.task);
-    if (TaskSpan* task = timeline_.tasks.find(event.task)) {
+    if (TaskSpan* task = find_row(timeline_.tasks, event.task)) {
         task->fetched_bytes = std::max<std::int64_t>(0, event.bytes);
     }
 }
 
 void TimelineBuilder::on(const Record& record, const FetchFinished& event) {
-    TaskSpan* task = timeline_.tasks.find(event.task);
+    TaskSpan* task = find_row(timeline_.tasks, event.task);
     if (task == nullptr || task->ended != never || task->fetch_began == never) return;
     task->fetch_ended = record.t;
 }
@@ -212,7 +213,7 @@ void TimelineBuilder::free_cores(Instant t, TaskSpan& task) {
 }
 
 void TimelineBuilder::on(const Record& record, const TaskReported& event) {
-    if (TaskSpan* task = timeline_.tasks.find(event.task)) free_cores(record.t, *task);
+    if (TaskSpan* task = find_row(timeline_.tasks, event.task)) free_cores(record.t, *task);
 }
 
 void TimelineBuilder::note_success(Row row) {
@@ -232,8 +233,8 @@ void TimelineBuilder::note_success(Row row) {
 }
 
 void TimelineBuilder::on(const Record& record, const TaskEnded& event) {
-    const Row row = timeline_.tasks.row_of(event.task);
-    if (row == no_row) return;
+    if (find_row(timeline_.tasks, event.task) == nullptr) return;
+    const Row row = number(event.task);
     TaskSpan& task = timeline_.tasks[row];
     if (task.outcome != TaskOutcome::none) return;
     free_cores(record.t, task);

@@ -9,6 +9,7 @@
 namespace stagesim::view {
 
 /// Keeps a Timeline up to date. An observer listed after this one finds the event already in it.
+/// Jobs and tasks must come in the order of their ids, as they do from a Playback.
 class TimelineBuilder : public ObserverOf<TimelineBuilder> {
 public:
     explicit TimelineBuilder(const Scenario& scenario);
