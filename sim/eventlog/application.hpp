@@ -12,7 +12,7 @@
 namespace stagesim::eventlog {
 
 /// Milliseconds: since the epoch for a moment, or a length of time.
-using Millis = std::int64_t;
+using LogMillis = std::int64_t;
 
 enum class TaskEnd : std::uint8_t {
     unfinished,  ///< It starts, and the log has no end for it.
@@ -25,7 +25,7 @@ enum class TaskEnd : std::uint8_t {
 };
 
 struct LoggedTask {
-    Millis launch = 0;
+    LogMillis launch = 0;
     std::int64_t bytes_read = 0;
     std::int64_t shuffle_bytes_written = 0;
     std::int32_t elapsed = 0;  ///< From launch to finish, as the driver saw it.
@@ -47,13 +47,13 @@ struct LoggedTask {
     std::int32_t slot_idle = 0;  ///< How long its slot had been free.
 
     [[nodiscard]] bool succeeded() const { return end == TaskEnd::success; }
-    [[nodiscard]] Millis finish() const { return launch + elapsed; }
+    [[nodiscard]] LogMillis finish() const { return launch + elapsed; }
 };
 
 struct LoggedAttempt {
     std::int32_t task_count = 0;
-    std::optional<Millis> submitted;
-    std::optional<Millis> completed;
+    std::optional<LogMillis> submitted;
+    std::optional<LogMillis> completed;
     bool failed = false;
     std::vector<LoggedTask> tasks;
 
@@ -78,8 +78,8 @@ struct LoggedJob {
     bool started = false;
     bool ended = false;
     bool failed = false;
-    std::optional<Millis> submitted;
-    std::optional<Millis> completed;
+    std::optional<LogMillis> submitted;
+    std::optional<LogMillis> completed;
     std::vector<std::int32_t> stages;  ///< By ascending id.
     std::string pool;
 };
@@ -90,8 +90,8 @@ struct LoggedExecutor {
     std::string id;
     std::string host;
     std::int32_t cores = 0;
-    std::optional<Millis> added;
-    std::optional<Millis> removed;
+    std::optional<LogMillis> added;
+    std::optional<LogMillis> removed;
     Removal removal = Removal::other;
     bool outputs_resubmitted = false;
 };

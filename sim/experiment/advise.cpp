@@ -84,7 +84,7 @@ private:
         map_in_order(
             runs_, options_.execution,
             [&](std::int64_t run) { return run_row(simulator, scenario_.seed + run); },
-            [&](std::int64_t, const Row& row) {
+            [&](std::int64_t, const RunRow& row) {
                 tally.add(row);
                 measured.samples.push_back({.succeeded = row.outcome == Outcome::succeeded,
                                             .in_time = row.succeeded_within(options_.deadline),

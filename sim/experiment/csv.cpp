@@ -40,7 +40,7 @@ void for_each_column(AnyRow& row, Visitor visit) {
 const std::vector<std::string>& column_names() {
     static const std::vector<std::string> names = [] {
         std::vector<std::string> all;
-        const Row row;
+        const RunRow row;
         for_each_column(row, [&](std::string_view name, const auto&) { all.emplace_back(name); });
         return all;
     }();
@@ -151,7 +151,7 @@ std::string csv_header(const std::vector<std::string>& keys) {
     return header;
 }
 
-void append_csv_row(std::string& out, const std::vector<std::string>& values, const Row& row) {
+void append_csv_row(std::string& out, const std::vector<std::string>& values, const RunRow& row) {
     for (const std::string& value : values) append_text(out, value);
     for_each_column(row, [&](std::string_view, const auto& value) {
         std::array<char, 32> cell;

@@ -10,11 +10,11 @@
 #include "experiment/row.hpp"
 #include "stagesim/files.hpp"
 
-// A sweep's CSV: RFC 4180, a column for each varied key and then one for each member of Row.
+// A sweep's CSV: RFC 4180, a column for each varied key and then one for each member of RunRow.
 namespace stagesim {
 
 std::string csv_header(const std::vector<std::string>& keys);
-void append_csv_row(std::string& out, const std::vector<std::string>& values, const Row& row);
+void append_csv_row(std::string& out, const std::vector<std::string>& values, const RunRow& row);
 
 /// Reads a row at a time. A last line that was cut short counts as absent.
 class CsvReader {
@@ -27,7 +27,7 @@ public:
     /// Moves to the next row, if there is one.
     bool next();
     [[nodiscard]] const std::vector<std::string>& values() const { return values_; }
-    [[nodiscard]] const Row& row() const { return row_; }
+    [[nodiscard]] const RunRow& row() const { return row_; }
     /// Whether the row's line has its line end.
     [[nodiscard]] bool terminated() const { return terminated_; }
     /// Bytes read so far.
@@ -54,7 +54,7 @@ private:
     std::vector<std::string> cells_;
     std::optional<std::vector<std::string>> keys_;
     std::vector<std::string> values_;
-    Row row_;
+    RunRow row_;
 };
 
 }  // namespace stagesim

@@ -9,7 +9,7 @@
 namespace stagesim {
 
 void GridCheck::add(const CsvReader& reader) {
-    const Row& row = reader.row();
+    const RunRow& row = reader.row();
     const std::int64_t position = row.number - 1;
     if (position == 0) first_seed_ = row.seed;
     if (runs_ == 0 && row.seed == first_seed_) runs_ = position;

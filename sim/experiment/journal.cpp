@@ -52,7 +52,7 @@ void Journal::start(std::int64_t kept_bytes) {
     flush();
 }
 
-void Journal::add(const std::vector<std::string>& values, const Row& row) {
+void Journal::add(const std::vector<std::string>& values, const RunRow& row) {
     append_csv_row(pending_, values, row);
     has_rows_ = true;
     if (pending_.size() >= chunk_bytes) flush();

@@ -28,7 +28,7 @@ public:
     /// Keeps this many bytes of the leftover. Nothing is written before this call.
     void start(std::int64_t kept_bytes);
 
-    void add(const std::vector<std::string>& values, const Row& row);
+    void add(const std::vector<std::string>& values, const RunRow& row);
     /// Hands the rows so far to the system, after which a kill cannot lose them.
     void flush();
     void commit();

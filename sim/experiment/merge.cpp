@@ -60,7 +60,7 @@ private:
         CsvReader& reader = readers_[file];
         const std::int64_t previous = reader.row().number;
         if (!reader.next()) return;
-        const Row& row = reader.row();
+        const RunRow& row = reader.row();
         if (first_.total == 0) {
             first_ = row;
             first_file_ = file;
@@ -92,7 +92,7 @@ private:
     std::vector<CsvReader> readers_;
     std::vector<std::string> keys_;
     std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
-    Row first_;
+    RunRow first_;
     std::size_t first_file_ = 0;
     std::size_t current_ = 0;
     std::int64_t taken_ = 0;

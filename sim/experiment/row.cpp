@@ -19,11 +19,11 @@ RunResult run_seed(const Simulator& simulator, std::uint64_t seed) {
 
 }  // namespace
 
-Row run_row(const Simulator& simulator, std::uint64_t seed) {
+RunRow run_row(const Simulator& simulator, std::uint64_t seed) {
     return row_of(run_seed(simulator, seed), simulator.scenario(), seed);
 }
 
-Row row_of(const RunResult& result, const Scenario& scenario, std::uint64_t seed) {
+RunRow row_of(const RunResult& result, const Scenario& scenario, std::uint64_t seed) {
     const Summary& summary = result.summary;
     const auto failed = std::ranges::find(summary.jobs, Outcome::failed, &JobSummary::outcome);
     const std::optional<double>& price = scenario.cluster.price_per_host_hour;

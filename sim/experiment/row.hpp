@@ -11,7 +11,7 @@ enum class Hash : std::uint64_t {};
 
 /// All that is kept of one run. Statistics are made from rows alone, and a CSV holds each value
 /// exactly, so rows that are read back give the same statistics as fresh ones.
-struct Row {
+struct RunRow {
     std::uint64_t seed = 0;
     Outcome outcome = Outcome::none;
     Duration duration{};
@@ -36,12 +36,12 @@ struct Row {
     [[nodiscard]] bool succeeded_within(std::optional<Duration> deadline) const {
         return outcome == Outcome::succeeded && (!deadline || duration <= *deadline);
     }
-    bool operator==(const Row&) const = default;
+    bool operator==(const RunRow&) const = default;
 };
 
 /// Runs the scenario once. The row's place is left for the caller to fill in.
-Row run_row(const Simulator& simulator, std::uint64_t seed);
-Row row_of(const RunResult& result, const Scenario& scenario, std::uint64_t seed);
+RunRow run_row(const Simulator& simulator, std::uint64_t seed);
+RunRow row_of(const RunResult& result, const Scenario& scenario, std::uint64_t seed);
 
 /// Throws Error unless `runs` is from 1 to `limit`.
 void check_runs(std::int64_t runs, std::int64_t limit);

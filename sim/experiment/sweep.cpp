@@ -59,7 +59,7 @@ public:
         const std::int64_t first = done_;
         map_in_order(
             items_ - first, options_.execution, [&](std::int64_t i) { return produce(first + i); },
-            [&](std::int64_t, const Row& row) {
+            [&](std::int64_t, const RunRow& row) {
                 keep(row);
                 if (journal_) journal_->add(point_of(row.number).values, row);
                 return true;
@@ -83,12 +83,12 @@ private:
         return grid_.points[(number - 1) / options_.runs];
     }
 
-    [[nodiscard]] Row produce(std::int64_t item) const {
+    [[nodiscard]] RunRow produce(std::int64_t item) const {
         const std::int64_t number = number_of(item);
         const GridPoint& point = point_of(number);
         const std::uint64_t first_seed = grid_.points.front().simulator.scenario().seed;
         try {
-            Row row = run_row(point.simulator, first_seed + (number - 1) % options_.runs);
+            RunRow row = run_row(point.simulator, first_seed + (number - 1) % options_.runs);
             row.number = number;
             row.total = total_;
             row.sweep = id_;
@@ -99,7 +99,7 @@ private:
         }
     }
 
-    void keep(const Row& row) {
+    void keep(const RunRow& row) {
         tally_.add(point_of(row.number).values, row);
         ++done_;
     }
@@ -151,7 +151,7 @@ private:
     }
 
     void check_place(const CsvReader& reader, std::int64_t item) const {
-        const Row& row = reader.row();
+        const RunRow& row = reader.row();
         if (row.sweep != id_ || row.total != total_) {
             reader.refuse(
                 "belongs to another sweep: the scenario, the points, --runs, --seed or "

@@ -6,7 +6,7 @@
 
 namespace stagesim {
 
-void PointTally::add(const Row& row) {
+void PointTally::add(const RunRow& row) {
     ++counts_.runs;
     if (row.outcome == Outcome::succeeded) {
         ++counts_.succeeded;
@@ -53,7 +53,7 @@ SweepTally::SweepTally(std::vector<std::string> keys, std::optional<Duration> de
     check_deadline_is_known(requirements, deadline);
 }
 
-void SweepTally::add(const std::vector<std::string>& values, const Row& row) {
+void SweepTally::add(const std::vector<std::string>& values, const RunRow& row) {
     if (row.number != ++rows_) whole_ = false;
     if (point_ && point_->values != values) close_point();
     if (!point_) point_ = OpenPoint{values, PointTally(result_.deadline), Gate(requirements_)};

@@ -16,7 +16,7 @@ class PointTally {
 public:
     explicit PointTally(std::optional<Duration> deadline) : deadline_(deadline) {}
 
-    void add(const Row& row);
+    void add(const RunRow& row);
     /// There must be some row.
     [[nodiscard]] PointResult result() const;
     /// Equal for two points whose runs had the same events.
@@ -43,7 +43,7 @@ public:
     SweepTally(std::vector<std::string> keys, std::optional<Duration> deadline,
                const std::vector<Requirement>& requirements);
 
-    void add(const std::vector<std::string>& values, const Row& row);
+    void add(const std::vector<std::string>& values, const RunRow& row);
     [[nodiscard]] SweepResult finish() &&;
 
 private:

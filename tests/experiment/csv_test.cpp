@@ -9,8 +9,9 @@ using namespace stagesim::test;
 
 namespace {
 
-Row random_row(Random& random) {
-    Row row{.outcome = Outcome::failed, .reason = Reason::task_failures, .number = 3, .total = 9};
+RunRow random_row(Random& random) {
+    RunRow row{
+        .outcome = Outcome::failed, .reason = Reason::task_failures, .number = 3, .total = 9};
     row.seed = random.next();
     row.duration = Duration(random.next() >> 1U);
     row.fingerprint = Hash{random.next() >> 8U};
@@ -31,7 +32,7 @@ std::string first_cell(const std::string& value) {
 TEST_CASE("any values and rows are read back exactly") {
     constexpr std::string_view alphabet = "a1,;\"'=+-@ \t\r\n";
     Random random(1, Purpose::search);
-    std::vector<std::pair<std::vector<std::string>, Row>> rows;
+    std::vector<std::pair<std::vector<std::string>, RunRow>> rows;
     std::string text = csv_header({"=key", "b,c"});
     for (int i = 0; i < 300; ++i) {
         std::vector<std::string> values(2);

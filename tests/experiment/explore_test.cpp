@@ -77,15 +77,15 @@ TEST_CASE("every placement of every kind is valid, and fires") {
     const auto kind = id_at<FaultKind>(GENERATE(range<std::size_t>(0, names_of<FaultKind>.size())));
     const Scenario scenario = two_stages().resolve();
     const FaultSpace space({kind}, stage_names(scenario));
-    TimelineRecorder recorder(space.target_kinds(), std::nullopt);
+    FaultSiteRecorder recorder(space.target_kinds(), std::nullopt);
     static_cast<void>(Simulator(scenario).run({.observers = {&recorder}}));
-    const Timeline timeline = std::move(recorder).finish();
-    const std::vector<Placement> placements = space.all(timeline);
+    const FaultSites sites = std::move(recorder).finish();
+    const std::vector<Placement> placements = space.all(sites);
     REQUIRE(!placements.empty());
-    CHECK(std::ssize(placements) == space.count(timeline));
+    CHECK(std::ssize(placements) == space.count(sites));
     for (const Placement& placement : placements) {
         Scenario faulty = scenario;
-        faulty.faults = {space.fault_at(timeline, placement)};
+        faulty.faults = {space.fault_at(sites, placement)};
         INFO(to_json(faulty.faults[0], faulty));
         REQUIRE(replay(faulty).summary.faults_fired.size() == 1);
     }

@@ -9,7 +9,7 @@
 
 #include "stagesim/document.hpp"
 #include "stagesim/playback.hpp"
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 #include "view/run/timeline_builder.hpp"
 
 namespace stagesim::test {
@@ -24,7 +24,7 @@ struct Played {
 
     Scenario scenario;
     view::TimelineBuilder builder;
-    view::DriverState state;
+    view::DriverHistory state;
     Summary summary;
     const view::Timeline& timeline = builder.timeline();
 };

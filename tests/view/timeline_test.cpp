@@ -44,7 +44,7 @@ TEST_CASE("a task's fetch wait covers its request to the tracker") {
 TEST_CASE("events about what was never announced are passed over") {
     const Scenario scenario = parse_scenario(R"({"stages": [{"name": "only", "partitions": 2}]})");
     TimelineBuilder builder(scenario);
-    DriverState state(scenario);
+    DriverHistory state(scenario);
     const auto show = [&](const Event& event) {
         builder.observe({.event = event});
         state.observe({.event = event});

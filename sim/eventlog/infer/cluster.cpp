@@ -41,27 +41,27 @@ public:
     }
 
 private:
-    [[nodiscard]] Millis first_launch(std::int32_t executor) const {
+    [[nodiscard]] LogMillis first_launch(std::int32_t executor) const {
         const auto& tasks = placements_[executor];
         return tasks.empty() ? INT64_MAX : tasks.front().task->launch;
     }
 
     /// When the stage of the executor's first task was submitted.
-    [[nodiscard]] Millis first_demand(std::int32_t executor) const {
+    [[nodiscard]] LogMillis first_demand(std::int32_t executor) const {
         const auto& tasks = placements_[executor];
         if (tasks.empty()) return INT64_MAX;
         return *history_.node(tasks.front().node).attempts.front()->submitted;
     }
 
-    [[nodiscard]] Millis arrival(std::int32_t executor) const {
+    [[nodiscard]] LogMillis arrival(std::int32_t executor) const {
         return std::max(history_.start, *executors_[executor].added);
     }
 
     /// An idle executor gets no more tasks from its time-out on, which can be long before it exits.
-    [[nodiscard]] Millis withdrawal(std::int32_t executor) const {
-        const Millis removed = *executors_[executor].removed;
+    [[nodiscard]] LogMillis withdrawal(std::int32_t executor) const {
+        const LogMillis removed = *executors_[executor].removed;
         if (!settings_.allocation.enabled) return removed;
-        Millis idle_since = arrival(executor);
+        LogMillis idle_since = arrival(executor);
         for (const PlacedTask& placed : placements_[executor]) {
             idle_since = std::max(idle_since, placed.task->finish());
         }
@@ -86,12 +86,12 @@ private:
     /// Old versions give the same reason for a crash as for an idle executor's release, so under
     /// dynamic allocation only the harm done tells them apart.
     void find_losses() {
-        std::map<std::int32_t, Millis> harmed;  // When the first of its tasks was given up.
+        std::map<std::int32_t, LogMillis> harmed;  // When the first of its tasks was given up.
         std::set<std::int32_t> blamed;
-        for (const Node& node : history_.nodes) {
+        for (const InferredStage& node : history_.nodes) {
             for_each_task(node, [&](const LoggedTask& task) {
                 if (task.end == TaskEnd::executor_lost) {
-                    Millis& first = harmed.try_emplace(task.executor, INT64_MAX).first->second;
+                    LogMillis& first = harmed.try_emplace(task.executor, INT64_MAX).first->second;
                     first = std::min(first, task.finish());
                 }
                 if (task.blamed >= 0) blamed.insert(task.blamed);
@@ -100,8 +100,8 @@ private:
         for (const std::int32_t i : present_) {
             const LoggedExecutor& executor = executors_[i];
             const auto harm = harmed.find(i);
-            const Millis noticed = std::min(harm == harmed.end() ? INT64_MAX : harm->second,
-                                            executor.removed.value_or(INT64_MAX));
+            const LogMillis noticed = std::min(harm == harmed.end() ? INT64_MAX : harm->second,
+                                               executor.removed.value_or(INT64_MAX));
             const bool unasked =
                 executor.removal == Removal::heartbeat_timeout ||
                 (executor.removal == Removal::other && !settings_.allocation.enabled);
@@ -114,7 +114,7 @@ private:
 
     /// Takes each loss to be made good by the next arrival.
     void find_replacements(bool leave_out) {
-        std::vector<Millis> delays;
+        std::vector<LogMillis> delays;
         std::set<std::int32_t> replacements;
         auto next = present_.begin();
         for (const Loss& loss : cluster_.losses) {

@@ -8,7 +8,7 @@ namespace stagesim::eventlog {
 /// An executor that failed, as opposed to one that was given back.
 struct Loss {
     std::int32_t executor = 0;  ///< Position in Application::executors.
-    Millis noticed = 0;         ///< By the driver.
+    LogMillis noticed = 0;      ///< By the driver.
 };
 
 struct InferredCluster {

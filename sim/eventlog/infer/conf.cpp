@@ -82,7 +82,7 @@ void take_accepted(Conf& wanted, Conf& conf) {
 }
 
 /// Whether some executor held a fifth of the node's output, and so would be preferred.
-bool draws_readers(const Node& node) {
+bool draws_readers(const InferredStage& node) {
     constexpr std::int64_t fifth = 5;
     std::map<std::int32_t, double> held;
     double total = 0;
@@ -99,11 +99,11 @@ bool draws_readers(const Node& node) {
 bool ignores_reduce_locality(const History& history) {
     constexpr std::int32_t too_many_to_prefer = 1000;
     std::vector<bool> draws;
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         draws.push_back(node.partitions < too_many_to_prefer && draws_readers(node));
     }
     std::int64_t balance = 0;
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         if (node.stage->cached || node.partitions >= too_many_to_prefer) continue;
         if (std::ranges::none_of(node.parents, [&](NodeId id) { return draws[index_of(id)]; })) {
             continue;

@@ -47,14 +47,14 @@ public:
 private:
     struct Attempt {
         NodeId id;
-        const Node& node;
+        const InferredStage& node;
         std::int32_t number;
         const LoggedAttempt& log;
     };
 
     void for_each_attempt(void (FaultBuilder::*visit)(const Attempt&)) {
         for (std::size_t id = 0; id < history_.nodes.size(); ++id) {
-            const Node& node = history_.nodes[id];
+            const InferredStage& node = history_.nodes[id];
             for (std::int32_t number = 0; number < std::ssize(node.attempts); ++number) {
                 (this->*visit)({id_at<NodeId>(id), node, number, *node.attempts[number]});
             }
@@ -74,17 +74,18 @@ private:
     }
 
     /// Counted from its stage's submission, a fault hits that stage even if the replay drifts.
-    void time_within(Fault& fault, const Node& node, std::int32_t attempt, Millis moment) const {
-        const Millis submitted =
+    void time_within(Fault& fault, const InferredStage& node, std::int32_t attempt,
+                     LogMillis moment) const {
+        const LogMillis submitted =
             attempt == 0 ? ready_at(history_, node) : *node.attempts[attempt]->submitted;
         fault.when = EventPattern{std::string(StageSubmitted::event), {{"stage", node.name}}};
         fault.nth = attempt + 1;
         fault.after = duration_of(moment - submitted);
     }
 
-    [[nodiscard]] const Node* last_begun(Millis moment) const {
-        const Node* last = nullptr;
-        for (const Node& node : history_.nodes) {
+    [[nodiscard]] const InferredStage* last_begun(LogMillis moment) const {
+        const InferredStage* last = nullptr;
+        for (const InferredStage& node : history_.nodes) {
             if (node.attempts.empty() || node.attempts[0]->submitted > moment) continue;
             if (last == nullptr || node.attempts[0]->submitted > last->attempts[0]->submitted) {
                 last = &node;
@@ -98,16 +99,17 @@ private:
     void add_loss(const Loss& loss) {
         Fault& fault = add(FaultKind::kill_executor);
         fault.executor = cluster_.ids[loss.executor];
-        Millis last_report = history_.start;
-        Millis died = loss.noticed - millis_in(fault.detected_after);
-        const Node* interrupted = nullptr;
+        LogMillis last_report = history_.start;
+        LogMillis died = loss.noticed - millis_in(fault.detected_after);
+        const InferredStage* interrupted = nullptr;
         for (const PlacedTask& placed : placements_[loss.executor]) {
             const LoggedTask& task = *placed.task;
             if (task.end == TaskEnd::unfinished) continue;
             if (task.end != TaskEnd::executor_lost) {
                 last_report = std::max(last_report, std::min(task.finish(), loss.noticed));
             } else if (task.partition >= 0) {
-                const Millis duration = duration_in(stages_[index_of(placed.node)], task.partition);
+                const LogMillis duration =
+                    duration_in(stages_[index_of(placed.node)], task.partition);
                 died = std::min(died, task.finish() - task.work + duration / 2);
                 if (interrupted == nullptr) interrupted = &history_.node(placed.node);
             }
@@ -131,7 +133,7 @@ private:
 
     /// An output of the stage's parents that the blamed executor wrote.
     [[nodiscard]] std::optional<std::pair<NodeId, std::int32_t>> output_of(
-        const Node& reader, const LoggedTask& failure) const {
+        const InferredStage& reader, const LoggedTask& failure) const {
         std::optional<std::pair<NodeId, std::int32_t>> latest;
         for (const PlacedTask& placed : placements_[failure.blamed]) {
             const LoggedTask& task = *placed.task;
@@ -146,7 +148,7 @@ private:
     /// One output is enough: the driver drops all of an executor's when a fetch from it fails.
     void add_lost_outputs(const Attempt& attempt) {
         std::set<std::int32_t> blamed;
-        Millis first_success = INT64_MAX;
+        LogMillis first_success = INT64_MAX;
         for (const LoggedTask& task : attempt.log.tasks) {
             if (task.succeeded()) first_success = std::min(first_success, task.finish());
             if (task.blamed < 0 || follows_from_loss(task)) continue;
@@ -195,8 +197,8 @@ private:
             const bool lost = task.end == TaskEnd::killed || task.succeeded();
             if (!lost || task.speculative || task.partition < 0) continue;
             if (won_by_copy.erase(task.partition) == 0) continue;
-            const Millis usual = duration_in(stages_[index_of(attempt.id)], task.partition);
-            const Millis slow = task.work * (task.succeeded() ? 1 : interrupted_task_factor);
+            const LogMillis usual = duration_in(stages_[index_of(attempt.id)], task.partition);
+            const LogMillis slow = task.work * (task.succeeded() ? 1 : interrupted_task_factor);
             if (usual == 0 || slow <= usual) continue;
             const double tenths =
                 std::ceil(10 * static_cast<double>(slow) / static_cast<double>(usual));
@@ -210,7 +212,7 @@ private:
     /// For each failed job that the failures of its tasks do not abort.
     void add_cancellations() {
         for (std::size_t position = 0; position < history_.jobs.size(); ++position) {
-            const Job& job = history_.jobs[position];
+            const InferredJob& job = history_.jobs[position];
             if (!job.failed || aborted_.contains(position)) continue;
             Fault& fault = add(FaultKind::cancel_job);
             fault.job = static_cast<std::int32_t>(position);
@@ -226,8 +228,8 @@ private:
     const InferredCluster& cluster_;
     const Settings& settings_;
     std::vector<Fault> faults_;
-    std::map<std::int32_t, Millis> last_reports_;  // Of the executors that were lost.
-    std::set<std::size_t> aborted_;                // Jobs.
+    std::map<std::int32_t, LogMillis> last_reports_;  // Of the executors that were lost.
+    std::set<std::size_t> aborted_;                   // Jobs.
     std::int64_t stragglers_ = 0;
 };
 

@@ -28,12 +28,12 @@ public:
         : application_(application), notes_(notes) {}
 
     History build() {
-        std::vector<std::pair<Millis, std::int32_t>> order;
+        std::vector<std::pair<LogMillis, std::int32_t>> order;
         for (const auto& [id, job] : application_.jobs) order.emplace_back(*job.submitted, id);
         std::ranges::sort(order);
         for (const auto& [submitted, id] : order) add_stages(id);
         link_parents();
-        for (Node& node : history_.nodes) resolve_partitions(node, application_.executors);
+        for (InferredStage& node : history_.nodes) resolve_partitions(node, application_.executors);
         cut_unfinished_jobs();
         add_jobs();
         return std::move(history_);
@@ -121,17 +121,18 @@ private:
 
     void link_parents() {
         const auto submitted = [](const LoggedAttempt* attempt) { return *attempt->submitted; };
-        const auto began = [&](const Node& node) {
+        const auto began = [&](const InferredStage& node) {
             return node.attempts.empty() ? INT64_MAX : submitted(node.attempts.front());
         };
-        for (Node& node : history_.nodes) std::ranges::stable_sort(node.attempts, {}, submitted);
-        for (Node& node : history_.nodes) {
+        for (InferredStage& node : history_.nodes)
+            std::ranges::stable_sort(node.attempts, {}, submitted);
+        for (InferredStage& node : history_.nodes) {
             std::set<NodeId> parents;
             for (const std::int32_t id : *node.stage->parents) {
                 const NodeId parent = node_of(id);
                 if (parent == NodeId::none || &history_.node(parent) == &node) continue;
                 // If it began later, the stage did without it, thanks to a cached RDD.
-                const Node& other = history_.node(parent);
+                const InferredStage& other = history_.node(parent);
                 if (other.attempts.empty() || began(other) <= began(node)) parents.insert(parent);
             }
             node.parents.assign(parents.begin(), parents.end());
@@ -149,7 +150,7 @@ private:
                 whole[index_of(node_of(stage))] = anything_left = true;
             }
         }
-        for (const Node& node : history_.nodes) {
+        for (const InferredStage& node : history_.nodes) {
             for_each_task(node, [&](const LoggedTask& task) {
                 anything_left |= task.succeeded() && task.partition >= 0;
             });
@@ -167,7 +168,7 @@ private:
 
     /// Makes the jobs, and drops the nodes that were cut to nothing.
     void add_jobs() {
-        std::vector<Node> nodes = std::exchange(history_.nodes, {});
+        std::vector<InferredStage> nodes = std::exchange(history_.nodes, {});
         std::vector<NodeId> renumbered(nodes.size(), NodeId::none);
         std::vector<bool> is_read(nodes.size());
         std::size_t kept = 0;
@@ -184,7 +185,7 @@ private:
             const std::size_t first_job = history_.jobs.size();
             for (std::size_t old = claim.first_node; old < end; ++old) {
                 if (renumbered[old] == NodeId::none) continue;
-                Node& node = history_.nodes.emplace_back(std::move(nodes[old]));
+                InferredStage& node = history_.nodes.emplace_back(std::move(nodes[old]));
                 node.job = first_job;
                 for (NodeId& parent : node.parents) parent = renumbered[index_of(parent)];
                 std::erase(node.parents, NodeId::none);
@@ -198,7 +199,8 @@ private:
             }
         }
         if (history_.jobs.empty()) throw Error("the log has no job with a task to run");
-        for (Node& node : history_.nodes) node.job = std::min(node.job, history_.jobs.size() - 1);
+        for (InferredStage& node : history_.nodes)
+            node.job = std::min(node.job, history_.jobs.size() - 1);
         history_.start = history_.jobs.front().submitted;
         notes_.count(NoteKind::skipped, idle_jobs, "job", "with nothing new to compute");
     }

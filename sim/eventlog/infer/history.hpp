@@ -9,7 +9,7 @@
 namespace stagesim::eventlog {
 
 /// One stage of the scenario. Spark gives it a new id in each job that needs it.
-struct Node {
+struct InferredStage {
     std::string name;
     const LoggedStage* stage = nullptr;  ///< As it first ran.
     std::int32_t partitions = 0;
@@ -19,25 +19,25 @@ struct Node {
     std::size_t job = 0;  ///< The first that needs it, by position in History::jobs.
 };
 
-struct Job {
+struct InferredJob {
     std::string name;
     NodeId stage = NodeId::none;
     bool map_stage = false;
     std::string pool;
-    Millis submitted = 0;
-    Millis ended = 0;  ///< If `unfinished`, its last task's end.
+    LogMillis submitted = 0;
+    LogMillis ended = 0;  ///< If `unfinished`, its last task's end.
     bool failed = false;
     bool unfinished = false;
 };
 
 /// The application's stages and jobs, as a scenario will have them. It points into an Application.
 struct History {
-    std::vector<Node> nodes;
-    std::vector<Job> jobs;  ///< In order of submission; never empty.
-    Millis start = 0;       ///< The first job's submission.
-    Millis end = 0;         ///< The latest of the jobs' `ended`.
+    std::vector<InferredStage> nodes;
+    std::vector<InferredJob> jobs;  ///< In order of submission; never empty.
+    LogMillis start = 0;            ///< The first job's submission.
+    LogMillis end = 0;              ///< The latest of the jobs' `ended`.
 
-    [[nodiscard]] const Node& node(NodeId id) const { return nodes[index_of(id)]; }
+    [[nodiscard]] const InferredStage& node(NodeId id) const { return nodes[index_of(id)]; }
 };
 
 /// The application must have been repaired. Throws Error if it has no job with a task.
@@ -45,18 +45,18 @@ History build_history(Application& application, Notes& notes);
 
 /// Visits a node's tasks, attempt by attempt.
 template <class Visit>
-void for_each_task(const Node& node, Visit visit) {
+void for_each_task(const InferredStage& node, Visit visit) {
     for (LoggedAttempt* attempt : node.attempts) {
         for (LoggedTask& task : attempt->tasks) visit(task);
     }
 }
 
 /// A length of time for a scenario: never negative.
-inline Duration duration_of(Millis length) {
-    return std::chrono::milliseconds(std::max<Millis>(length, 0));
+inline Duration duration_of(LogMillis length) {
+    return std::chrono::milliseconds(std::max<LogMillis>(length, 0));
 }
 
-inline Millis millis_in(Duration duration) {
+inline LogMillis millis_in(Duration duration) {
     return duration / std::chrono::milliseconds(1);
 }
 

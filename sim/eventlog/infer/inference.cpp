@@ -42,16 +42,16 @@ RecordedRun summarize(const Application& application, const History& history) {
         .complete = application.ended && !application.torn && !application.starts_midway,
         .jobs = std::ssize(application.jobs),
         .tasks_resubmitted = application.resubmitted_tasks};
-    std::optional<Millis> last_end;
-    for (const Job& job : history.jobs) {
+    std::optional<LogMillis> last_end;
+    for (const InferredJob& job : history.jobs) {
         if (!job.unfinished) last_end = std::max(last_end.value_or(0), job.ended);
     }
     run.duration = duration_of(last_end.value_or(history.end) - history.start);
     if (last_end) {
-        const bool failed = std::ranges::any_of(history.jobs, &Job::failed);
+        const bool failed = std::ranges::any_of(history.jobs, &InferredJob::failed);
         run.outcome = failed ? Outcome::failed : Outcome::succeeded;
     }
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         for_each_task(node, [&](const LoggedTask& task) {
             if (task.end == TaskEnd::unfinished) return;
             ++(task.succeeded()              ? run.tasks_succeeded

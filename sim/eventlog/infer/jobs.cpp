@@ -12,8 +12,8 @@ using JobSet = std::set<std::int32_t>;
 
 /// When the job's last task ended. The simulated job ends then, so the time that the driver took
 /// after it belongs to the next job's delay.
-Millis work_done(const History& history, const Job& job) {
-    Millis last = job.failed ? job.ended : job.submitted;
+LogMillis work_done(const History& history, const InferredJob& job) {
+    LogMillis last = job.failed ? job.ended : job.submitted;
     for_each_task(history.node(job.stage), [&](const LoggedTask& task) {
         if (task.succeeded() && task.finish() <= job.ended) last = std::max(last, task.finish());
     });
@@ -27,7 +27,7 @@ Millis work_done(const History& history, const Job& job) {
 /// For each job, the earlier map-stage jobs whose output its new stages read.
 std::vector<JobSet> find_producers(const History& history) {
     std::vector<JobSet> producers(history.jobs.size());
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         for (const NodeId parent : node.parents) {
             const std::size_t job = history.node(parent).job;
             if (job < node.job && history.jobs[job].map_stage) {
@@ -46,7 +46,7 @@ public:
 
     JobSpec next() {
         const auto position = static_cast<std::int32_t>(done_at_.size());
-        const Job& job = history_.jobs[position];
+        const InferredJob& job = history_.jobs[position];
         end_jobs_until(job.submitted);
 
         // A pool stands for a thread of the driver, which waits only for its own jobs.
@@ -62,7 +62,7 @@ public:
         }
         if (after.empty() && !spec.with && !running_.empty()) spec.with = *running_.begin();
 
-        Millis since = spec.with ? history_.jobs[*spec.with].submitted : history_.start;
+        LogMillis since = spec.with ? history_.jobs[*spec.with].submitted : history_.start;
         for (const std::int32_t earlier : after) {
             since = std::max(since, done_at_[earlier]);
             spec.even_after_failure |= history_.jobs[earlier].failed;
@@ -80,7 +80,7 @@ public:
 
 private:
     /// A job that has ended stands for all that it waited for, which keeps the lists short.
-    void end_jobs_until(Millis now) {
+    void end_jobs_until(LogMillis now) {
         for (; !ends_.empty() && ends_.begin()->first <= now; ends_.erase(ends_.begin())) {
             const std::int32_t ended = ends_.begin()->second;
             const std::string& pool = history_.jobs[ended].pool;
@@ -96,8 +96,8 @@ private:
     const History& history_;
     std::vector<JobSet> producers_;
     std::vector<std::vector<std::int32_t>> waits_for_;
-    std::vector<Millis> done_at_;
-    std::set<std::pair<Millis, std::int32_t>> ends_;
+    std::vector<LogMillis> done_at_;
+    std::set<std::pair<LogMillis, std::int32_t>> ends_;
     JobSet running_;
     std::map<std::string, std::int64_t> running_in_;
     // Jobs that have ended, and that no job that has ended waited for.
@@ -108,12 +108,12 @@ private:
 /// The pools in which a stage began while a stage of an earlier job still had tasks to launch.
 std::set<std::string> pools_with_overtaking(const History& history) {
     struct Launches {
-        Millis first;
-        Millis last;
-        const Node* node;
+        LogMillis first;
+        LogMillis last;
+        const InferredStage* node;
     };
     std::vector<Launches> stages;
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         if (node.attempts.empty()) continue;
         Launches launches{INT64_MAX, 0, &node};
         bool free_to_run = true;  // Under FIFO too, a stage that waits for a host lets others by.
@@ -129,7 +129,8 @@ std::set<std::string> pools_with_overtaking(const History& history) {
     }
     std::ranges::stable_sort(stages, {}, &Launches::first);
     std::set<std::string> pools;
-    std::map<std::string, std::multimap<std::size_t, Millis>> launching;  // By pool, then by job.
+    std::map<std::string, std::multimap<std::size_t, LogMillis>>
+        launching;  // By pool, then by job.
     for (const Launches& stage : stages) {
         const std::string& pool = history.jobs[stage.node->job].pool;
         auto& others = launching[pool];
@@ -144,10 +145,10 @@ std::set<std::string> pools_with_overtaking(const History& history) {
 }  // namespace
 
 std::vector<JobSpec> infer_jobs(const History& history) {
-    const bool any_ended = !std::ranges::all_of(history.jobs, &Job::unfinished);
+    const bool any_ended = !std::ranges::all_of(history.jobs, &InferredJob::unfinished);
     Dependencies dependencies(history);
     std::vector<JobSpec> jobs;
-    for (const Job& job : history.jobs) {
+    for (const InferredJob& job : history.jobs) {
         JobSpec& spec = jobs.emplace_back(dependencies.next());
         spec.pool = job.pool;
         spec.unfinished = job.unfinished && any_ended;
@@ -159,7 +160,7 @@ std::vector<PoolSpec> infer_pools(const History& history, Notes& notes) {
     const std::set<std::string> fair = pools_with_overtaking(history);
     std::vector<PoolSpec> pools;
     std::set<std::string> listed;
-    for (const Job& job : history.jobs) {
+    for (const InferredJob& job : history.jobs) {
         const std::string name = job.pool.empty() ? "default" : job.pool;
         if (std::ssize(pools) == limits::pools || !listed.insert(name).second) continue;
         pools.push_back(

@@ -29,7 +29,7 @@ std::vector<std::int32_t> missing_partitions(const LoggedAttempt& attempt, const
 
 }  // namespace
 
-void resolve_partitions(Node& node, const std::vector<LoggedExecutor>& executors) {
+void resolve_partitions(InferredStage& node, const std::vector<LoggedExecutor>& executors) {
     // A job such as take() runs some of an RDD's partitions, and the node has only those.
     const bool whole_rdd = node.stage->rdd_partitions <= node.partitions;
     Outputs outputs(node.attempts.empty() ? 0 : node.partitions);
@@ -51,7 +51,7 @@ void resolve_partitions(Node& node, const std::vector<LoggedExecutor>& executors
     }
 }
 
-void keep_finished_partitions(Node& node) {
+void keep_finished_partitions(InferredStage& node) {
     std::vector<std::int32_t> renumbered(node.attempts.empty() ? 0 : node.partitions, -1);
     for_each_task(node, [&](const LoggedTask& task) {
         if (task.succeeded() && task.partition >= 0) renumbered[task.partition] = 0;

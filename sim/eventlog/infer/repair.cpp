@@ -8,13 +8,13 @@ namespace stagesim::eventlog {
 namespace {
 
 /// Old versions note a stage's submission a little after its first launches, but never this much.
-constexpr Millis impossibly_early = 60'000;
+constexpr LogMillis impossibly_early = 60'000;
 
-Millis first_submission(const LoggedStage& stage) {
+LogMillis first_submission(const LoggedStage& stage) {
     return *stage.attempts.begin()->second.submitted;
 }
 
-Millis last_activity(const LoggedStage& stage) {
+LogMillis last_activity(const LoggedStage& stage) {
     return last_activity(stage.attempts.rbegin()->second);
 }
 
@@ -30,11 +30,11 @@ void put_in_order(std::vector<LoggedTask>& tasks) {
 
 void extend_unfinished(LoggedAttempt& attempt) {
     if (attempt.tasks.empty()) return;
-    const Millis end = last_activity(attempt);
+    const LogMillis end = last_activity(attempt);
     for (LoggedTask& task : attempt.tasks) {
         if (task.end != TaskEnd::unfinished) continue;
         task.elapsed =
-            static_cast<std::int32_t>(std::clamp<Millis>(end - task.launch, 0, INT32_MAX));
+            static_cast<std::int32_t>(std::clamp<LogMillis>(end - task.launch, 0, INT32_MAX));
     }
 }
 
@@ -53,7 +53,7 @@ void repair_attempts(Application& application, Notes& notes) {
             }
             put_in_order(attempt.tasks);
             if (!attempt.tasks.empty()) {
-                const Millis first = attempt.tasks.front().launch;
+                const LogMillis first = attempt.tasks.front().launch;
                 attempt.submitted = std::min(first, attempt.submitted.value_or(first));
             }
             if (!attempt.submitted) attempt.submitted = attempt.completed;
@@ -92,7 +92,7 @@ std::vector<std::vector<std::int32_t>> group_orphans(const Application& applicat
 
 /// Gives them to the jobs that end without having started, or else to new ones.
 void adopt_orphans(Application& application, Notes& notes) {
-    std::multimap<Millis, std::int32_t> unstarted;
+    std::multimap<LogMillis, std::int32_t> unstarted;
     for (const auto& [id, job] : application.jobs) {
         if (!job.started) unstarted.emplace(job.completed.value_or(0), id);
     }
@@ -110,7 +110,7 @@ void adopt_orphans(Application& application, Notes& notes) {
 
 /// Before Spark 1.4, a stage is taken to read the stages of its job that ended before it began.
 void infer_parents(Application& application, const LoggedJob& job) {
-    std::vector<std::pair<Millis, std::int32_t>> ran;
+    std::vector<std::pair<LogMillis, std::int32_t>> ran;
     std::vector<std::int32_t> unread;  // The skipped stages, to begin with.
     for (const std::int32_t id : job.stages) {
         const LoggedStage& stage = application.stages[id];
@@ -156,8 +156,8 @@ void repair_parents(Application& application, Notes& notes) {
 
 /// Takes a job's missing times from its stages. Returns false if they have none either.
 bool repair_times(const Application& application, LoggedJob& job) {
-    std::optional<Millis> first;
-    std::optional<Millis> last;
+    std::optional<LogMillis> first;
+    std::optional<LogMillis> last;
     for (const std::int32_t id : job.stages) {
         const LoggedStage& stage = application.stages.at(id);
         if (stage.attempts.empty()) continue;
@@ -171,7 +171,7 @@ bool repair_times(const Application& application, LoggedJob& job) {
 }
 
 /// Whether a job that has no end must have ended all the same.
-bool was_over(const Application& application, const LoggedJob& job, Millis last_submission) {
+bool was_over(const Application& application, const LoggedJob& job, LogMillis last_submission) {
     const LoggedStage& stage = application.stages.at(final_stage(application, job));
     if (stage.attempts.empty()) return false;
     const LoggedAttempt& attempt = stage.attempts.rbegin()->second;
@@ -184,7 +184,7 @@ bool was_over(const Application& application, const LoggedJob& job, Millis last_
 void repair_jobs(Application& application, Notes& notes) {
     std::int64_t untimed = 0;
     std::int64_t empty = 0;
-    Millis last_submission = 0;
+    LogMillis last_submission = 0;
     for (auto entry = application.jobs.begin(); entry != application.jobs.end();) {
         LoggedJob& job = entry->second;
         untimed += job.started && !job.submitted ? 1 : 0;
@@ -211,9 +211,9 @@ void repair_jobs(Application& application, Notes& notes) {
 
 }  // namespace
 
-Millis last_activity(const LoggedAttempt& attempt) {
+LogMillis last_activity(const LoggedAttempt& attempt) {
     if (attempt.completed) return *attempt.completed;
-    Millis last = *attempt.submitted;
+    LogMillis last = *attempt.submitted;
     for (const LoggedTask& task : attempt.tasks) last = std::max(last, task.finish());
     return last;
 }

@@ -14,7 +14,7 @@ namespace stagesim::eventlog {
 void repair(Application& application, Notes& notes);
 
 /// The last moment at which the log shows the attempt at work.
-Millis last_activity(const LoggedAttempt& attempt);
+LogMillis last_activity(const LoggedAttempt& attempt);
 
 /// The one of a repaired job's stages that no other reads.
 std::int32_t final_stage(const Application& application, const LoggedJob& job);

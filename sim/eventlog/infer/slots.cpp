@@ -12,12 +12,12 @@ namespace stagesim::eventlog {
 namespace {
 
 /// The least time for which the task can have held its slot.
-Millis time_on_executor(const LoggedTask& task) {
-    return std::min<Millis>(task.elapsed, Millis{task.deserialize_time} + task.run_time);
+LogMillis time_on_executor(const LoggedTask& task) {
+    return std::min<LogMillis>(task.elapsed, LogMillis{task.deserialize_time} + task.run_time);
 }
 
 std::int64_t peak_overlap(const std::vector<PlacedTask>& tasks) {
-    std::priority_queue<Millis, std::vector<Millis>, std::greater<>> ends;
+    std::priority_queue<LogMillis, std::vector<LogMillis>, std::greater<>> ends;
     std::int64_t peak = 1;
     for (const PlacedTask& placed : tasks) {
         const LoggedTask& task = *placed.task;
@@ -32,7 +32,7 @@ std::int64_t peak_overlap(const std::vector<PlacedTask>& tasks) {
 /// One executor's slots, as its tasks are launched in turn.
 class Slots {
 public:
-    Slots(const std::vector<PlacedTask>& tasks, std::size_t count, Millis added)
+    Slots(const std::vector<PlacedTask>& tasks, std::size_t count, LogMillis added)
         : tasks_(tasks), free_since_(count, added) {}
 
     void launch(std::size_t position) {
@@ -43,14 +43,14 @@ public:
         if (free_since_.empty()) make_room(task.launch);
         task.work = task.elapsed;
         task.slot_idle = static_cast<std::int32_t>(
-            std::clamp<Millis>(task.launch - free_since_.front(), 0, INT32_MAX));
+            std::clamp<LogMillis>(task.launch - free_since_.front(), 0, INT32_MAX));
         free_since_.pop_front();
         running_.emplace(task.finish(), position);
         if (task.end == TaskEnd::unfinished) without_end_.insert(position);
     }
 
 private:
-    void release(std::size_t position, Millis now) {
+    void release(std::size_t position, LogMillis now) {
         running_.erase({tasks_[position].task->finish(), position});
         without_end_.erase(position);
         free_since_.push_back(now);
@@ -58,7 +58,7 @@ private:
 
     /// The task that made way is the next to finish or, if that one cannot have been done yet, the
     /// oldest whose end was dropped.
-    void make_room(Millis now) {
+    void make_room(LogMillis now) {
         std::size_t position = running_.begin()->second;
         const LoggedTask& next = *tasks_[position].task;
         const bool done = next.has_metrics && next.launch + time_on_executor(next) <= now;
@@ -70,27 +70,27 @@ private:
     }
 
     const std::vector<PlacedTask>& tasks_;
-    std::deque<Millis> free_since_;
-    std::set<std::pair<Millis, std::size_t>> running_;  // By finish.
+    std::deque<LogMillis> free_since_;
+    std::set<std::pair<LogMillis, std::size_t>> running_;  // By finish.
     std::set<std::size_t> without_end_;
 };
 
 /// The driver launches tasks one at a time, and holds some back for the hosts of their input.
-void claim_idle_slots(const Node& node, LoggedAttempt& attempt, const Settings& settings) {
+void claim_idle_slots(const InferredStage& node, LoggedAttempt& attempt, const Settings& settings) {
     const LocalitySettings& locality = settings.locality;
     const bool waits_are_simulated =
         !node.parents.empty() && !node.stage->cached && locality.reduce_locality;
     const Duration waits = locality.process_wait + locality.node_wait;
-    const Millis longest = millis_in(waits + settings.revive_interval);
-    const Millis launchable = launchable_at(attempt);
+    const LogMillis longest = millis_in(waits + settings.revive_interval);
+    const LogMillis launchable = launchable_at(attempt);
     std::vector<bool> launched(node.partitions);
     for (LoggedTask& task : attempt.tasks) {
         if (task.partition < 0 || launched[task.partition]) continue;
         launched[task.partition] = true;
-        const Millis idle = std::min<Millis>(task.slot_idle, task.launch - launchable);
+        const LogMillis idle = std::min<LogMillis>(task.slot_idle, task.launch - launchable);
         if (waits_are_simulated && duration_of(idle) >= settings.revive_interval) continue;
-        const auto shift =
-            static_cast<std::int32_t>(std::min({idle, longest, Millis{INT32_MAX} - task.elapsed}));
+        const auto shift = static_cast<std::int32_t>(
+            std::min({idle, longest, LogMillis{INT32_MAX} - task.elapsed}));
         task.launch -= shift;
         task.slot_idle -= shift;
         task.elapsed += shift;
@@ -151,13 +151,13 @@ void measure_slots(const Application& application, const History& history, Place
         Slots slots(placements[i], executor.cores / settings.task_cpus, *executor.added);
         for (std::size_t task = 0; task < placements[i].size(); ++task) slots.launch(task);
     }
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         for (LoggedAttempt* attempt : node.attempts) claim_idle_slots(node, *attempt, settings);
     }
     sort_by_launch(placements);
 }
 
-Millis launchable_at(const LoggedAttempt& attempt) {
+LogMillis launchable_at(const LoggedAttempt& attempt) {
     if (attempt.tasks.empty()) return *attempt.submitted;
     // If the first task had to wait for a slot, its launch says nothing about the driver.
     const LoggedTask& first = attempt.tasks.front();

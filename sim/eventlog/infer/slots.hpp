@@ -26,6 +26,6 @@ void measure_slots(const Application& application, const History& history, Place
                    const Settings& settings);
 
 /// When the driver was ready to launch the attempt's tasks. Needs measure_slots().
-Millis launchable_at(const LoggedAttempt& attempt);
+LogMillis launchable_at(const LoggedAttempt& attempt);
 
 }  // namespace stagesim::eventlog

@@ -9,9 +9,9 @@ namespace stagesim::eventlog {
 namespace {
 
 /// The mean work of the stages' tasks, for a stage of which nothing is known.
-Millis typical_work(const History& history) {
-    std::vector<Millis> means;
-    for (const Node& node : history.nodes) {
+LogMillis typical_work(const History& history) {
+    std::vector<LogMillis> means;
+    for (const InferredStage& node : history.nodes) {
         Mean work;
         for_each_task(node, [&](const LoggedTask& task) {
             if (task.succeeded()) work.add(task.work);
@@ -23,13 +23,13 @@ Millis typical_work(const History& history) {
 }
 
 /// From the moment that the stage could have started until the driver was ready to launch it.
-Millis driver_time(const History& history, const Node& node) {
+LogMillis driver_time(const History& history, const InferredStage& node) {
     if (node.attempts.empty()) return 0;
     return launchable_at(*node.attempts.front()) - ready_at(history, node);
 }
 
 /// For each partition, its first success, or null.
-std::vector<const LoggedTask*> first_successes(const Node& node) {
+std::vector<const LoggedTask*> first_successes(const InferredStage& node) {
     std::vector<const LoggedTask*> successes(node.partitions);
     for_each_task(node, [&](const LoggedTask& task) {
         if (!task.succeeded() || task.partition < 0) return;
@@ -42,19 +42,19 @@ std::vector<const LoggedTask*> first_successes(const Node& node) {
 /// If an attempt went on well after its last known success, one of the tasks whose end was dropped
 /// ran until then. Null otherwise.
 const LoggedTask* last_to_finish(const LoggedAttempt& attempt) {
-    constexpr Millis twentieth = 20;
+    constexpr LogMillis twentieth = 20;
     const LoggedTask* last = nullptr;
-    Millis known = *attempt.submitted;
+    LogMillis known = *attempt.submitted;
     for (const LoggedTask& task : attempt.tasks) {
         if (task.succeeded()) known = std::max(known, task.finish());
         if (task.end == TaskEnd::unfinished && !task.slot_reused) last = &task;
     }
-    const Millis end = last_activity(attempt);
+    const LogMillis end = last_activity(attempt);
     return (end - known) * twentieth > end - *attempt.submitted ? last : nullptr;
 }
 
 /// A partition that never succeeded has the stage's mean, unless its attempts tell otherwise.
-void bound_by_attempts(const Node& node, const std::vector<const LoggedTask*>& successes,
+void bound_by_attempts(const InferredStage& node, const std::vector<const LoggedTask*>& successes,
                        PerPartition& durations) {
     for (const LoggedAttempt* attempt : node.attempts) {
         const LoggedTask* last = last_to_finish(*attempt);
@@ -79,7 +79,7 @@ bool all_equal(const std::vector<Value>& values) {
 }
 
 /// Returns how many partitions had to be filled in.
-std::int64_t set_partitions(const Node& node, Millis typical, StageSpec& stage) {
+std::int64_t set_partitions(const InferredStage& node, LogMillis typical, StageSpec& stage) {
     if (node.attempts.empty()) {
         stage.duration = duration_of(typical);
         return node.partitions;
@@ -90,7 +90,7 @@ std::int64_t set_partitions(const Node& node, Millis typical, StageSpec& stage) 
         if (task != nullptr) work.add(task->work);
         if (task != nullptr && task->has_metrics) bytes.add(task->shuffle_bytes_written);
     }
-    const Millis mean = !work.empty() ? work.value() : typical;
+    const LogMillis mean = !work.empty() ? work.value() : typical;
     PerPartition durations;
     durations.reserve(successes.size());
     for (const LoggedTask* task : successes) {
@@ -128,7 +128,7 @@ void keep_outputs_visible(std::vector<StageSpec>& stages) {
 void note_limits(const History& history, Notes& notes) {
     std::int64_t without_metrics = 0;
     std::int64_t placed = 0;
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         bool has_preferences = false;
         for_each_task(node, [&](const LoggedTask& task) {
             without_metrics += task.succeeded() && !task.has_metrics ? 1 : 0;
@@ -138,7 +138,7 @@ void note_limits(const History& history, Notes& notes) {
     }
     const auto stages_with = [&](bool LoggedStage::*trait) {
         return std::ranges::count_if(history.nodes,
-                                     [&](const Node& node) { return node.stage->*trait; });
+                                     [&](const InferredStage& node) { return node.stage->*trait; });
     };
     notes.count(NoteKind::filled_in, without_metrics, "task", "without metrics");
     notes.count(NoteKind::not_modelled, stages_with(&LoggedStage::cached), "stage",
@@ -154,10 +154,10 @@ void note_limits(const History& history, Notes& notes) {
 }  // namespace
 
 std::vector<StageSpec> infer_stages(const History& history, const WarmUps& warm_ups, Notes& notes) {
-    const Millis typical = typical_work(history);
+    const LogMillis typical = typical_work(history);
     std::vector<StageSpec> stages;
     std::int64_t filled_in = 0;
-    for (const Node& node : history.nodes) {
+    for (const InferredStage& node : history.nodes) {
         StageSpec stage{.name = node.name,
                         .description = node.stage->call_site,
                         .partitions = node.partitions,
@@ -175,9 +175,9 @@ std::vector<StageSpec> infer_stages(const History& history, const WarmUps& warm_
     return stages;
 }
 
-Millis ready_at(const History& history, const Node& node) {
-    const Millis submitted = *node.attempts.front()->submitted;
-    Millis ready = history.jobs[node.job].submitted;
+LogMillis ready_at(const History& history, const InferredStage& node) {
+    const LogMillis submitted = *node.attempts.front()->submitted;
+    LogMillis ready = history.jobs[node.job].submitted;
     for (const NodeId parent : node.parents) {
         for (const LoggedAttempt* earlier : history.node(parent).attempts) {
             if (earlier->submitted <= submitted) ready = std::max(ready, last_activity(*earlier));
@@ -186,7 +186,7 @@ Millis ready_at(const History& history, const Node& node) {
     return ready;
 }
 
-Millis duration_in(const StageSpec& stage, std::int32_t partition) {
+LogMillis duration_in(const StageSpec& stage, std::int32_t partition) {
     const auto* each = std::get_if<PerPartition>(&stage.duration);
     const Duration duration =
         each != nullptr ? (*each)[partition] : std::get<Duration>(stage.duration);

@@ -8,12 +8,12 @@ namespace stagesim::eventlog {
 std::vector<StageSpec> infer_stages(const History& history, const WarmUps& warm_ups, Notes& notes);
 
 /// A task that was stopped is taken to have been halfway through.
-inline constexpr Millis interrupted_task_factor = 2;
+inline constexpr LogMillis interrupted_task_factor = 2;
 
 /// When a node that ran could first have been submitted, which is when the simulator submits it.
-Millis ready_at(const History& history, const Node& node);
+LogMillis ready_at(const History& history, const InferredStage& node);
 
 /// A partition's duration in a stage from infer_stages().
-Millis duration_in(const StageSpec& stage, std::int32_t partition);
+LogMillis duration_in(const StageSpec& stage, std::int32_t partition);
 
 }  // namespace stagesim::eventlog

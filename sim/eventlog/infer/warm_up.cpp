@@ -12,10 +12,10 @@ using Tasks = std::vector<const LoggedTask*>;
 /// A stage's tasks that were launched on an executor before any of them ended there.
 struct FirstWave {
     NodeId node = NodeId::none;
-    Millis launched = 0;
-    Millis first_end = INT64_MAX;
+    LogMillis launched = 0;
+    LogMillis first_end = INT64_MAX;
     Tasks measured;
-    Millis warm_at = 0;
+    LogMillis warm_at = 0;
 };
 
 /// An executor's first waves, in order of launch.
@@ -30,15 +30,15 @@ bool is_measured(const LoggedTask& task) {
     return task.succeeded() && task.has_metrics;
 }
 
-Millis overhead(const LoggedTask& task) {
+LogMillis overhead(const LoggedTask& task) {
     return std::max(0, task.work - task.run_time);
 }
 
-Millis computing(const LoggedTask& task) {
+LogMillis computing(const LoggedTask& task) {
     return std::max(0, task.run_time - task.fetch_wait);
 }
 
-Millis fetch_wait(const LoggedTask& task) {
+LogMillis fetch_wait(const LoggedTask& task) {
     return task.fetch_wait;
 }
 
@@ -60,7 +60,7 @@ std::optional<std::int64_t> median_of(const Tasks& tasks, Measure measure) {
 }
 
 /// How much longer first waves compute than later tasks, if chance does not explain it.
-Millis warm_up_in_run_time(const StageTasks& tasks) {
+LogMillis warm_up_in_run_time(const StageTasks& tasks) {
     if (!tends_to_exceed(values_of(tasks.first, computing), values_of(tasks.later, computing))) {
         return 0;
     }
@@ -72,13 +72,13 @@ Millis warm_up_in_run_time(const StageTasks& tasks) {
         1.0, (typical(tasks.first, bytes_read) + 1) / (typical(tasks.later, bytes_read) + 1));
     const double excess =
         typical(tasks.first, computing) - typical(tasks.later, computing) * more_data;
-    return static_cast<Millis>(std::max(excess, 0.0));
+    return static_cast<LogMillis>(std::max(excess, 0.0));
 }
 
 /// What a stage's tasks are like on a warm executor.
 class Baseline {
 public:
-    Baseline(const StageTasks& tasks, Millis usual_overhead)
+    Baseline(const StageTasks& tasks, LogMillis usual_overhead)
         : overhead_(median_of(tasks.later, overhead).value_or(usual_overhead)),
           fetch_wait_(median_of(tasks.later, fetch_wait)),
           in_run_time_(warm_up_in_run_time(tasks)) {
@@ -86,20 +86,20 @@ public:
             shortest_ = std::min(shortest_, computing(*task));
     }
 
-    [[nodiscard]] Millis excess(const LoggedTask& task) const {
+    [[nodiscard]] LogMillis excess(const LoggedTask& task) const {
         // With nothing to compare, only a wait that even 100 Mbit/s cannot explain counts.
         constexpr std::int64_t bytes_per_millisecond = 12'500;
-        const Millis usual_wait = fetch_wait_.value_or(task.bytes_read / bytes_per_millisecond);
-        return std::max<Millis>(0, overhead(task) - overhead_) +
-               std::max<Millis>(0, fetch_wait(task) - usual_wait) +
-               std::clamp<Millis>(computing(task) - shortest_, 0, in_run_time_);
+        const LogMillis usual_wait = fetch_wait_.value_or(task.bytes_read / bytes_per_millisecond);
+        return std::max<LogMillis>(0, overhead(task) - overhead_) +
+               std::max<LogMillis>(0, fetch_wait(task) - usual_wait) +
+               std::clamp<LogMillis>(computing(task) - shortest_, 0, in_run_time_);
     }
 
 private:
-    Millis overhead_;
-    std::optional<Millis> fetch_wait_;
-    Millis in_run_time_;
-    Millis shortest_ = INT32_MAX;
+    LogMillis overhead_;
+    std::optional<LogMillis> fetch_wait_;
+    LogMillis in_run_time_;
+    LogMillis shortest_ = INT32_MAX;
 };
 
 Waves find_waves(const std::vector<PlacedTask>& tasks, std::vector<StageTasks>& by_node) {
@@ -121,7 +121,7 @@ Waves find_waves(const std::vector<PlacedTask>& tasks, std::vector<StageTasks>& 
 }
 
 /// For stages of one wave, which have no later tasks to compare with.
-Millis usual_overhead(const std::vector<StageTasks>& by_node) {
+LogMillis usual_overhead(const std::vector<StageTasks>& by_node) {
     Tasks later;
     for (const StageTasks& tasks : by_node) {
         later.insert(later.end(), tasks.later.begin(), tasks.later.end());
@@ -131,10 +131,10 @@ Millis usual_overhead(const std::vector<StageTasks>& by_node) {
 
 /// The mean of the moments that the wave's tasks suggest, of those launched before it. It
 /// cannot be after one of them has finished.
-Millis warm_moment(const FirstWave& wave, const Baseline& baseline) {
+LogMillis warm_moment(const FirstWave& wave, const Baseline& baseline) {
     Mean length;
     for (const LoggedTask* task : wave.measured) {
-        const Millis late = task->launch - wave.launched;
+        const LogMillis late = task->launch - wave.launched;
         if (!length.empty() && late > length.value()) break;
         length.add(late + baseline.excess(*task));
     }
@@ -143,13 +143,13 @@ Millis warm_moment(const FirstWave& wave, const Baseline& baseline) {
 
 /// An executor's first wave shows its own warm-up; those after it show their stages'.
 WarmUps estimate(const History& history, const std::vector<Waves>& waves) {
-    std::vector<std::vector<Millis>> samples(history.nodes.size());
+    std::vector<std::vector<LogMillis>> samples(history.nodes.size());
     for (const Waves& of_executor : waves) {
         for (std::size_t i = 1; i < of_executor.size(); ++i) {
             const FirstWave& wave = of_executor[i];
             if (wave.measured.empty()) continue;
-            const Millis began = std::max(wave.launched, of_executor.front().warm_at);
-            samples[index_of(wave.node)].push_back(std::max<Millis>(0, wave.warm_at - began));
+            const LogMillis began = std::max(wave.launched, of_executor.front().warm_at);
+            samples[index_of(wave.node)].push_back(std::max<LogMillis>(0, wave.warm_at - began));
         }
     }
     WarmUps warm_ups;
@@ -158,12 +158,12 @@ WarmUps estimate(const History& history, const std::vector<Waves>& waves) {
         warm_ups.of_node.push_back(single ? 0 : median(std::move(samples[node])).value_or(0));
     }
     for (const Waves& of_executor : waves) {
-        std::optional<Millis>& own = warm_ups.of_executor.emplace_back();
+        std::optional<LogMillis>& own = warm_ups.of_executor.emplace_back();
         if (of_executor.empty() || of_executor.front().measured.empty()) continue;
         const FirstWave& wave = of_executor.front();
         // A lone task may not meet a cold executor again, so it keeps the cost. The first must.
         if (history.node(wave.node).partitions == 1 && wave.node != NodeId{0}) continue;
-        own = std::max<Millis>(
+        own = std::max<LogMillis>(
             0, wave.warm_at - wave.launched - warm_ups.of_node[index_of(wave.node)]);
     }
     return warm_ups;
@@ -171,7 +171,7 @@ WarmUps estimate(const History& history, const std::vector<Waves>& waves) {
 
 /// An executor whose first tasks all failed is taken to have been as cold as the others.
 void complete(WarmUps& warm_ups, const std::vector<Waves>& waves) {
-    std::vector<Millis> estimates;
+    std::vector<LogMillis> estimates;
     for (const auto& own : warm_ups.of_executor) {
         if (own) estimates.push_back(*own);
     }
@@ -185,16 +185,16 @@ void complete(WarmUps& warm_ups, const std::vector<Waves>& waves) {
 }
 
 /// Follows the simulator's rule, so that a replay neither gains nor loses time.
-void subtract(const std::vector<PlacedTask>& tasks, Millis own,
-              const std::vector<Millis>& of_node) {
-    std::map<NodeId, Millis> warm_at;
+void subtract(const std::vector<PlacedTask>& tasks, LogMillis own,
+              const std::vector<LogMillis>& of_node) {
+    std::map<NodeId, LogMillis> warm_at;
     for (const PlacedTask& placed : tasks) {
         LoggedTask& task = *placed.task;
-        const Millis began = std::max(task.launch, tasks.front().task->launch + own);
-        const Millis warm =
+        const LogMillis began = std::max(task.launch, tasks.front().task->launch + own);
+        const LogMillis warm =
             warm_at.try_emplace(placed.node, began + of_node[index_of(placed.node)]).first->second;
         task.work -=
-            static_cast<std::int32_t>(std::clamp<Millis>(warm - task.launch, 0, task.work));
+            static_cast<std::int32_t>(std::clamp<LogMillis>(warm - task.launch, 0, task.work));
     }
 }
 
@@ -205,7 +205,7 @@ WarmUps separate_warm_ups(const History& history, const Placements& placements) 
     std::vector<Waves> waves;
     for (const auto& tasks : placements) waves.push_back(find_waves(tasks, by_node));
 
-    const Millis usual = usual_overhead(by_node);
+    const LogMillis usual = usual_overhead(by_node);
     std::vector<Baseline> baselines;
     baselines.reserve(by_node.size());
     for (const StageTasks& tasks : by_node) baselines.emplace_back(tasks, usual);
@@ -213,7 +213,7 @@ WarmUps separate_warm_ups(const History& history, const Placements& placements) 
         for (FirstWave& wave : of_executor) {
             wave.warm_at = warm_moment(wave, baselines[index_of(wave.node)]);
             // Once any stage runs on it, the executor is warm, whatever holds up its first.
-            Millis& own = of_executor.front().warm_at;
+            LogMillis& own = of_executor.front().warm_at;
             if (!wave.measured.empty()) own = std::min(own, wave.warm_at);
         }
     }

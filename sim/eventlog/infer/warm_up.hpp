@@ -7,9 +7,9 @@ namespace stagesim::eventlog {
 /// What an executor pays once, and so does not belong to the partitions that happened to come
 /// first.
 struct WarmUps {
-    std::vector<Millis> of_node;
-    std::vector<std::optional<Millis>> of_executor;  ///< Unset where the log gives no estimate.
-    Millis of_new_executor = 0;
+    std::vector<LogMillis> of_node;
+    std::vector<std::optional<LogMillis>> of_executor;  ///< Unset where the log gives no estimate.
+    LogMillis of_new_executor = 0;
 };
 
 /// Estimates the warm-ups, and takes from each task's `work` what it will wait for them.

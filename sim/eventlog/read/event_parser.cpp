@@ -289,9 +289,9 @@ private:
         }
         task.end = task_end_of(name);
         read_metrics(event.object("Task Metrics"), task);
-        const Millis finish = info.moment("Finish Time").value_or(0);
-        const Millis elapsed = finish >= task.launch ? finish - task.launch : task.run_time;
-        task.elapsed = static_cast<std::int32_t>(std::min<Millis>(elapsed, INT32_MAX));
+        const LogMillis finish = info.moment("Finish Time").value_or(0);
+        const LogMillis elapsed = finish >= task.launch ? finish - task.launch : task.run_time;
+        task.elapsed = static_cast<std::int32_t>(std::min<LogMillis>(elapsed, INT32_MAX));
         if (const Fields source = reason.object("Block Manager Address")) {
             task.blamed = executor_named(source.text("Executor ID"), source.text("Host"));
         }

@@ -41,8 +41,8 @@ public:
     [[nodiscard]] bool flag(std::string_view key) const { return find<bool>(key).value_or(false); }
 
     /// Spark writes 0 or -1 for a moment that has not come.
-    [[nodiscard]] std::optional<Millis> moment(std::string_view key) const {
-        constexpr Millis latest = 100'000'000'000'000;
+    [[nodiscard]] std::optional<LogMillis> moment(std::string_view key) const {
+        constexpr LogMillis latest = 100'000'000'000'000;
         const auto value = find<std::int64_t>(key);
         if (value > latest) throw Error(fmt::format("\"{}\" is out of range", key));
         return value >= 0 ? value : std::nullopt;

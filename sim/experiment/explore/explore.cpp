@@ -45,7 +45,7 @@ public:
     Exploration run() && {
         consider(try_faults({}, false));
         if (!found_) {
-            const Timeline start = timeline_of({});
+            const FaultSites start = sites_of({});
             if (!enumerate(space_.count(start))) sample(start);
         }
         if (found_) result_.find = shrink(with(found_->faults), scenario_.faults.size(), options_);
@@ -59,22 +59,22 @@ private:
         return scenario;
     }
 
-    [[nodiscard]] TimelineRecorder recorder_after(const Faults& faults) const {
+    [[nodiscard]] FaultSiteRecorder recorder_after(const Faults& faults) const {
         const auto last = static_cast<std::int32_t>(scenario_.faults.size() + faults.size()) - 1;
         return {space_.target_kinds(), faults.empty() ? std::nullopt : std::optional(last)};
     }
 
-    [[nodiscard]] Timeline timeline_of(const Faults& faults) const {
+    [[nodiscard]] FaultSites sites_of(const Faults& faults) const {
         Scenario scenario = with(faults);
         // A recorded cluster is replayed only until a fault is added, and so are its moments.
         if (faults.empty()) scenario.cluster.recorded.clear();
-        TimelineRecorder recorder = recorder_after(faults);
+        FaultSiteRecorder recorder = recorder_after(faults);
         judge(std::move(scenario), scenario_.faults.size(), options_, &recorder);
         return std::move(recorder).finish();
     }
 
     [[nodiscard]] Case try_faults(Faults faults, bool count_placements) const {
-        TimelineRecorder recorder = recorder_after(faults);
+        FaultSiteRecorder recorder = recorder_after(faults);
         Case tried{.faults = std::move(faults)};
         try {
             tried.judgement = judge(with(tried.faults), scenario_.faults.size(), options_,
@@ -161,11 +161,11 @@ private:
 
     template <class Keep>
     void extend_in_every_way(const Faults& parent, bool count_placements, Keep keep) {
-        const Timeline timeline = timeline_of(parent);
-        const std::vector<Placement> placements = space_.all(timeline);
+        const FaultSites sites = sites_of(parent);
+        const std::vector<Placement> placements = space_.all(sites);
         const auto make = [&](std::int64_t i) {
             Faults faults = parent;
-            faults.push_back(space_.fault_at(timeline, placements[i]));
+            faults.push_back(space_.fault_at(sites, placements[i]));
             return try_faults(std::move(faults), count_placements);
         };
         try_all(std::ssize(placements), make, keep);
@@ -173,13 +173,13 @@ private:
 
     struct Parent {
         Faults faults;
-        Timeline timeline;
+        FaultSites sites;
     };
 
-    void sample(const Timeline& start) {
+    void sample(const FaultSites& start) {
         while (runs_left() > 0 && !found_) {
             std::vector<Parent> parents(1);
-            parents[0].timeline = start;
+            parents[0].sites = start;
             for (std::int32_t depth = 1; !parents.empty() && runs_left() > 0; ++depth) {
                 std::vector<Case> generation = breed(parents, generation_size_at(depth));
                 if (found_ || depth == options_.max_faults) break;
@@ -200,7 +200,7 @@ private:
             Random random(scenario_.seed, Purpose::search, first + i);
             const Parent& parent = parents[i % std::ssize(parents)];
             Faults faults = parent.faults;
-            faults.push_back(space_.draw(parent.timeline, random));
+            faults.push_back(space_.draw(parent.sites, random));
             return try_faults(std::move(faults), false);
         };
         std::vector<Case> generation;
@@ -215,9 +215,8 @@ private:
     std::vector<Parent> select(std::vector<Case>& generation) const {
         std::vector<Parent> parents;
         const auto take = [&](std::vector<Case>::iterator chosen) {
-            Timeline timeline = timeline_of(chosen->faults);
-            if (space_.count(timeline) > 0)
-                parents.push_back({chosen->faults, std::move(timeline)});
+            FaultSites sites = sites_of(chosen->faults);
+            if (space_.count(sites) > 0) parents.push_back({chosen->faults, std::move(sites)});
             generation.erase(chosen);
         };
         for (std::size_t way = 0; way < Strain{}.size(); ++way) {

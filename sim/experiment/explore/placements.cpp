@@ -53,7 +53,7 @@ TargetKind target_kind_of(const Fault& form) {
     }
 }
 
-void aim_at_message(Fault& fault, const Target& target, const StageNames& stages) {
+void aim_at_message(Fault& fault, const FaultTarget& target, const StageNames& stages) {
     fault.message = target.message;
     (target.to_driver ? fault.from : fault.to).emplace_back(target.executor);
     if (target.state != TaskState::none) fault.match["state"] = std::string(name_of(target.state));
@@ -61,7 +61,7 @@ void aim_at_message(Fault& fault, const Target& target, const StageNames& stages
     if (target.partition >= 0) fault.match["partition"] = std::int64_t{target.partition};
 }
 
-void aim(Fault& fault, const Target& target, const StageNames& stages) {
+void aim(Fault& fault, const FaultTarget& target, const StageNames& stages) {
     switch (target_kind_of(fault)) {
         case TargetKind::executor:
             fault.executor = target.executor;
@@ -146,20 +146,20 @@ TargetKinds FaultSpace::target_kinds() const {
     return kinds;
 }
 
-std::int64_t FaultSpace::count(const Timeline& timeline) const {
+std::int64_t FaultSpace::count(const FaultSites& sites) const {
     std::size_t count = 0;
     for (const Fault& form : forms_) {
-        for (const Target& target : timeline.targets_of(target_kind_of(form))) {
+        for (const FaultTarget& target : sites.targets_of(target_kind_of(form))) {
             count += target.end - target.first;
         }
     }
     return static_cast<std::int64_t>(count);
 }
 
-std::vector<Placement> FaultSpace::all(const Timeline& timeline) const {
+std::vector<Placement> FaultSpace::all(const FaultSites& sites) const {
     std::vector<Placement> placements;
     for (std::size_t form = 0; form < forms_.size(); ++form) {
-        const std::vector<Target>& targets = timeline.targets_of(target_kind_of(forms_[form]));
+        const std::vector<FaultTarget>& targets = sites.targets_of(target_kind_of(forms_[form]));
         for (std::size_t target = 0; target < targets.size(); ++target) {
             for (std::size_t moment = targets[target].first; moment < targets[target].end;
                  ++moment) {
@@ -169,31 +169,31 @@ std::vector<Placement> FaultSpace::all(const Timeline& timeline) const {
     }
     // Event types are declared from the coarse, such as stages, to the fine, such as messages.
     std::ranges::stable_sort(placements, {}, [&](const Placement& placement) {
-        return std::pair(placement.form, timeline.moments[placement.moment].type);
+        return std::pair(placement.form, sites.moments[placement.moment].type);
     });
     return placements;
 }
 
-Fault FaultSpace::fault_at(const Timeline& timeline, Placement placement) const {
+Fault FaultSpace::fault_at(const FaultSites& sites, Placement placement) const {
     Fault fault = forms_[placement.form];
-    const Moment& moment = timeline.moments[placement.moment];
+    const Moment& moment = sites.moments[placement.moment];
     fault.when = pattern_of(moment, stages_);
     fault.nth = moment.nth;
-    aim(fault, timeline.targets_of(target_kind_of(fault))[placement.target], stages_);
+    aim(fault, sites.targets_of(target_kind_of(fault))[placement.target], stages_);
     return fault;
 }
 
-Fault FaultSpace::draw(const Timeline& timeline, Random& random) const {
+Fault FaultSpace::draw(const FaultSites& sites, Random& random) const {
     const auto form = draw_where(forms_, random, [&](const Fault& candidate) {
-        return !timeline.targets_of(target_kind_of(candidate)).empty();
+        return !sites.targets_of(target_kind_of(candidate)).empty();
     });
-    const std::vector<Target>& targets = timeline.targets_of(target_kind_of(*form));
+    const std::vector<FaultTarget>& targets = sites.targets_of(target_kind_of(*form));
 
-    std::size_t moment = draw_moment(timeline.moments, random);
+    std::size_t moment = draw_moment(sites.moments, random);
     // In a big cluster, chance alone would seldom hit the executor that the moment is about.
-    const ExecutorId involved = timeline.moments[moment].executor;
+    const ExecutorId involved = sites.moments[moment].executor;
     const bool only_involved = involved != ExecutorId::none && random.chance(0.4);
-    auto target = draw_where(targets, random, [&](const Target& candidate) {
+    auto target = draw_where(targets, random, [&](const FaultTarget& candidate) {
         return candidate.first <= moment && moment < candidate.end &&
                (!only_involved || candidate.executor == involved);
     });
@@ -201,8 +201,8 @@ Fault FaultSpace::draw(const Timeline& timeline, Random& random) const {
         target = targets.begin() + static_cast<std::ptrdiff_t>(random.below(targets.size()));
         moment = target->first + random.below(target->end - target->first);
     }
-    Fault fault = fault_at(timeline, {static_cast<std::size_t>(form - forms_.begin()),
-                                      static_cast<std::size_t>(target - targets.begin()), moment});
+    Fault fault = fault_at(sites, {static_cast<std::size_t>(form - forms_.begin()),
+                                   static_cast<std::size_t>(target - targets.begin()), moment});
     vary(fault, random);
     return fault;
 }

@@ -17,7 +17,7 @@ namespace {
 using Unit = Figure::Unit;
 
 template <auto member>
-std::optional<double> of_row(const Row& row) {
+std::optional<double> of_row(const RunRow& row) {
     using Value = std::remove_cvref_t<decltype(row.*member)>;
     if constexpr (std::is_same_v<Value, Duration>) {
         return static_cast<double>((row.*member).count());
@@ -28,7 +28,7 @@ std::optional<double> of_row(const Row& row) {
     }
 }
 
-std::optional<double> wasted_of_run(const Row& row) {
+std::optional<double> wasted_of_run(const RunRow& row) {
     if (row.task_time == Duration{}) return 0;
     return std::chrono::duration<double>(row.wasted_time) / row.task_time;
 }
@@ -86,17 +86,18 @@ std::optional<Reading> per_success(const PointResult& point) {
 }
 
 constexpr auto table = std::to_array<Figure>({
-    {"outcome", Unit::outcome, of_row<&Row::outcome>, nullptr, false, true},
-    {"duration", Unit::time, of_row<&Row::duration>, nullptr, true},
-    {"cost", Unit::amount, of_row<&Row::cost>, per_success<&PointResult::cost_per_success>, true},
-    {"core_hours", Unit::amount, of_row<&Row::core_hours>,
+    {"outcome", Unit::outcome, of_row<&RunRow::outcome>, nullptr, false, true},
+    {"duration", Unit::time, of_row<&RunRow::duration>, nullptr, true},
+    {"cost", Unit::amount, of_row<&RunRow::cost>, per_success<&PointResult::cost_per_success>,
+     true},
+    {"core_hours", Unit::amount, of_row<&RunRow::core_hours>,
      per_success<&PointResult::core_hours_per_success>, true},
     {"wasted", Unit::share, wasted_of_run, wasted_of_point},
-    {"tasks_launched", Unit::amount, of_row<&Row::tasks_launched>},
-    {"tasks_failed", Unit::amount, of_row<&Row::tasks_failed>},
-    {"stage_attempts", Unit::amount, of_row<&Row::stage_attempts>},
-    {"fetch_failures", Unit::amount, of_row<&Row::fetch_failures>},
-    {"executors_lost", Unit::amount, of_row<&Row::executors_lost>},
+    {"tasks_launched", Unit::amount, of_row<&RunRow::tasks_launched>},
+    {"tasks_failed", Unit::amount, of_row<&RunRow::tasks_failed>},
+    {"stage_attempts", Unit::amount, of_row<&RunRow::stage_attempts>},
+    {"fetch_failures", Unit::amount, of_row<&RunRow::fetch_failures>},
+    {"executors_lost", Unit::amount, of_row<&RunRow::executors_lost>},
     {.name = "failed", .unit = Unit::share, .of_point = failed, .judges_outcome = true},
     {.name = "succeeded", .unit = Unit::share, .of_point = succeeded, .judges_outcome = true},
     {.name = "hung", .unit = Unit::share, .of_point = hung},

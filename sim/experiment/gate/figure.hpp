@@ -23,7 +23,7 @@ struct Figure {
     std::string_view name;
     Unit unit = Unit::amount;
     /// Null for a figure of many runs. Unset if the run has none.
-    std::optional<double> (*of_run)(const Row&) = nullptr;
+    std::optional<double> (*of_run)(const RunRow&) = nullptr;
     /// Null if a sweep holds each of its runs to the rule. Unset if the point has none.
     std::optional<Reading> (*of_point)(const PointResult&) = nullptr;
     /// A run that fails early would look good by it.

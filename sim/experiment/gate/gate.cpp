@@ -77,7 +77,7 @@ Gate::Gate(const std::vector<Requirement>& rules) {
     }
 }
 
-void Gate::add(const Row& row) {
+void Gate::add(const RunRow& row) {
     for (Tally& tally : tallies_) {
         if (tally.figure->of_run == nullptr) continue;
         const double over = excess(tally, row);
@@ -114,18 +114,18 @@ std::vector<RequirementCheck> Gate::check() const {
     return checks;
 }
 
-bool Gate::is_disqualified(const Tally& tally, const Row& row) const {
+bool Gate::is_disqualified(const Tally& tally, const RunRow& row) const {
     return tally.figure->flatters_failure && !outcome_is_judged_ &&
            row.outcome != Outcome::succeeded;
 }
 
-double Gate::excess(const Tally& tally, const Row& row) const {
+double Gate::excess(const Tally& tally, const RunRow& row) const {
     const std::optional<double> value = tally.figure->of_run(row);
     if (!value || is_disqualified(tally, row)) return std::numeric_limits<double>::infinity();
     return excess_of(*tally.rule, *value);
 }
 
-std::string Gate::finding(const Tally& tally, const Row& row) const {
+std::string Gate::finding(const Tally& tally, const RunRow& row) const {
     if (is_disqualified(tally, row)) {
         return fmt::format("the run {} after {}, and only a success counts", name_of(row.outcome),
                            format_duration(row.duration));

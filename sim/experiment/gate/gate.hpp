@@ -14,7 +14,7 @@ public:
     /// The rules must outlive it.
     explicit Gate(const std::vector<Requirement>& rules);
 
-    void add(const Row& row);
+    void add(const RunRow& row);
     /// For a sweep, whose point has had these rows.
     [[nodiscard]] std::vector<RequirementCheck> check(const PointResult& point) const;
     /// For a lone run.
@@ -26,13 +26,13 @@ private:
         const Requirement* rule;
         const Figure* figure;
         std::int64_t misses = 0;
-        std::optional<Row>
+        std::optional<RunRow>
             worst;  ///< The run that is furthest on the wrong side, or nearest to it.
     };
 
-    [[nodiscard]] bool is_disqualified(const Tally& tally, const Row& row) const;
-    [[nodiscard]] double excess(const Tally& tally, const Row& row) const;
-    [[nodiscard]] std::string finding(const Tally& tally, const Row& row) const;
+    [[nodiscard]] bool is_disqualified(const Tally& tally, const RunRow& row) const;
+    [[nodiscard]] double excess(const Tally& tally, const RunRow& row) const;
+    [[nodiscard]] std::string finding(const Tally& tally, const RunRow& row) const;
 
     std::vector<Tally> tallies_;
     bool outcome_is_judged_ = false;

@@ -21,7 +21,7 @@ Explanation explain(const Playback& playback, const ExplainOptions& options) {
     const Scenario& scenario = playback.scenario();
     const StageNames names = stage_names(scenario);
     view::TimelineBuilder builder(scenario);
-    view::DriverState state(scenario);
+    view::DriverHistory state(scenario);
     view::Story story(step_budget(options));
     view::Storyteller teller(scenario, builder, state, options, story);
     const Summary summary = playback.play({&builder, &state, &teller}).summary;

@@ -8,7 +8,7 @@
 namespace stagesim::view {
 
 Focus::Focus(const ExplainOptions& options, const Scenario& scenario, const Timeline& timeline,
-             const DriverState& state)
+             const DriverHistory& state)
     : timeline_(timeline),
       state_(state),
       from_(options.from.value_or(Instant::min())),

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "stagesim/view.hpp"
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 #include "view/run/timeline.hpp"
 
 namespace stagesim::view {
@@ -13,7 +13,7 @@ class Focus {
 public:
     /// Throws Error for an unknown stage, or for times in the wrong order.
     Focus(const ExplainOptions& options, const Scenario& scenario, const Timeline& timeline,
-          const DriverState& state);
+          const DriverHistory& state);
 
     /// Must see every event, in order.
     bool admits(const Record& record);
@@ -24,7 +24,7 @@ private:
     bool concerns_stage(const Type& event);
 
     const Timeline& timeline_;
-    const DriverState& state_;
+    const DriverHistory& state_;
     Instant from_;
     Instant to_;
     NodeId stage_ = NodeId::none;

@@ -35,7 +35,7 @@ bool is_planned(LossReason reason) {
 }  // namespace
 
 Storyteller::Storyteller(const Scenario& scenario, const TimelineBuilder& builder,
-                         const DriverState& state, const ExplainOptions& options, Story& story)
+                         const DriverHistory& state, const ExplainOptions& options, Story& story)
     : scenario_(scenario),
       builder_(builder),
       state_(state),

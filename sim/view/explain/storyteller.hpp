@@ -14,8 +14,8 @@ namespace stagesim::view {
 /// Turns events into steps. It must see each event after `builder` and `state` have.
 class Storyteller : public Observer {
 public:
-    Storyteller(const Scenario& scenario, const TimelineBuilder& builder, const DriverState& state,
-                const ExplainOptions& options, Story& story);
+    Storyteller(const Scenario& scenario, const TimelineBuilder& builder,
+                const DriverHistory& state, const ExplainOptions& options, Story& story);
 
     void observe(const Record& record) override;
 
@@ -67,7 +67,7 @@ private:
 
     const Scenario& scenario_;
     const TimelineBuilder& builder_;
-    const DriverState& state_;
+    const DriverHistory& state_;
     Story& story_;
     StageNames names_;
     Focus focus_;

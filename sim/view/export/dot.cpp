@@ -5,7 +5,7 @@
 #include "stagesim/view.hpp"
 #include "view/explain/verdict.hpp"
 #include "view/run/critical_path.hpp"
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 #include "view/run/timeline_builder.hpp"
 
 namespace stagesim {
@@ -67,7 +67,7 @@ std::string node_attributes(const StageSpec& stage, const Fate& fate) {
 void write_dot(const Playback& playback, Sink& sink) {
     const Scenario& scenario = playback.scenario();
     view::TimelineBuilder builder(scenario);
-    view::DriverState state(scenario);
+    view::DriverHistory state(scenario);
     const Summary summary = playback.play({&builder, &state}).summary;
     const std::vector<Fate> fates = find_fates(scenario, builder.timeline());
 

@@ -4,7 +4,7 @@
 #include "stagesim/text.hpp"
 #include "stagesim/view.hpp"
 #include "view/explain/verdict.hpp"
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 #include "view/run/fault_log.hpp"
 #include "view/run/message_log.hpp"
 #include "view/run/timeline_builder.hpp"
@@ -57,7 +57,7 @@ public:
         }
     }
 
-    void write_dispatchers(const DriverState& state) {
+    void write_dispatchers(const DriverHistory& state) {
         std::map<std::int32_t, Track> threads;
         for (const Fact& fact : state.facts()) {
             if (fact.kind != Fact::Kind::serving) continue;
@@ -202,7 +202,7 @@ stagesim::Caveats stagesim::write_perfetto(const Playback& playback, Sink& sink)
     using namespace view;
     const Scenario& scenario = playback.scenario();
     TimelineBuilder builder(scenario);
-    DriverState state(scenario);
+    DriverHistory state(scenario);
     MessageLog log(max_messages);
     FaultLog faults(max_faults);
     const Summary summary = playback.play({&builder, &state, &log, &faults}).summary;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 #include "view/run/timeline.hpp"
 
 // What a report shows of a run too large to show task by task.

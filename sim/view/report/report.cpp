@@ -184,7 +184,7 @@ private:
     StageNames names_;
     TimelineBuilder builder_;
     const Timeline& timeline_;
-    DriverState state_;
+    DriverHistory state_;
     MessageLog messages_{max_messages};
     FaultLog faults_{max_faults};
     Summary summary_;

@@ -5,7 +5,7 @@ namespace {
 
 /// How many steps the page must have taken for the event to show. An event that is no step goes
 /// with the next step of its instant or, if there is none, comes as time passes.
-std::int64_t steps_until(const std::vector<Step>& steps, Moment moment) {
+std::int64_t steps_until(const std::vector<Step>& steps, EventTime moment) {
     const auto next = std::ranges::lower_bound(steps, moment.event, {}, &Step::event);
     return next - steps.begin() + (next != steps.end() && next->t == moment.t ? 1 : 0);
 }
@@ -87,7 +87,7 @@ PackedTable pack_load(const std::vector<Load>& load) {
         .finish();
 }
 
-PackedTable pack_shuffles(const DriverState& state, const std::vector<Step>& steps) {
+PackedTable pack_shuffles(const DriverHistory& state, const std::vector<Step>& steps) {
     return TablePacker("shuffles", state.shuffles())
         .column("id", &ShuffleState::id)
         .column("stage", &ShuffleState::stage)

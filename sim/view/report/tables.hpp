@@ -18,7 +18,7 @@ PackedTable pack_legs(const Timeline& timeline, const CriticalPath& path);
 PackedTable pack_tasks(const Timeline& timeline, const std::vector<TaskSpan>& tasks,
                        const CriticalPath& path);
 PackedTable pack_load(const std::vector<Load>& load);
-PackedTable pack_shuffles(const DriverState& state, const std::vector<Step>& steps);
+PackedTable pack_shuffles(const DriverHistory& state, const std::vector<Step>& steps);
 PackedTable pack_facts(const std::vector<CountedFact>& facts, const std::vector<Step>& steps);
 PackedTable pack_messages(const std::vector<MessageSpan>& messages);
 

@@ -13,7 +13,7 @@
 namespace stagesim::view {
 
 /// Many events share an instant; the event tells their order.
-struct Moment {
+struct EventTime {
     Instant t = never;
     EventId event = EventId::none;
 };
@@ -36,8 +36,8 @@ struct Fact {
     std::int32_t subject = no_row;  ///< A stage's NodeId, or a shuffle's row.
     std::int32_t detail = 0;
     ExecutorId executor = ExecutorId::none;
-    Moment from;
-    Moment to;
+    EventTime from;
+    EventTime to;
 };
 
 /// The facts of a set's members.
@@ -46,7 +46,7 @@ using StageSet = std::map<StageId, Row>;
 struct ShuffleState {
     ShuffleId id = ShuffleId::none;
     NodeId stage = NodeId::none;
-    Moment registered;
+    EventTime registered;
     std::vector<Row> slots;  ///< The fact that fills each, if any.
     std::int32_t available = 0;
 
@@ -55,9 +55,9 @@ struct ShuffleState {
 
 /// The stage sets, the tracker and the executors' caches, rebuilt from events: as they are now,
 /// and as the facts that have held so far.
-class DriverState : public ObserverOf<DriverState> {
+class DriverHistory : public ObserverOf<DriverHistory> {
 public:
-    explicit DriverState(const Scenario& scenario) : scenario_(scenario) {}
+    explicit DriverHistory(const Scenario& scenario) : scenario_(scenario) {}
     void observe(const Record& record) override;
 
     [[nodiscard]] const std::vector<Fact>& facts() const { return facts_; }
@@ -105,7 +105,7 @@ private:
     void clear_cache(ExecutorId executor);
 
     const Scenario& scenario_;
-    Moment now_;
+    EventTime now_;
     std::vector<Fact> facts_;
     std::array<StageSet, 3> sets_;
     std::vector<ShuffleState> shuffles_;

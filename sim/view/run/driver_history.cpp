@@ -1,4 +1,4 @@
-#include "view/run/driver_state.hpp"
+#include "view/run/driver_history.hpp"
 
 #include "view/run/timeline.hpp"
 
@@ -6,76 +6,76 @@ namespace stagesim::view {
 
 using Kind = Fact::Kind;
 
-void DriverState::observe(const Record& record) {
+void DriverHistory::observe(const Record& record) {
     now_ = {record.t, record.id};
     dispatch(*this, record);
 }
 
-const ShuffleState* DriverState::shuffle_of(NodeId stage) const {
+const ShuffleState* DriverHistory::shuffle_of(NodeId stage) const {
     return find_row(shuffles_, row_of_writer_[stage].value_or(no_row));
 }
 
-Row DriverState::open(Fact fact) {
+Row DriverHistory::open(Fact fact) {
     fact.from = now_;
     facts_.push_back(fact);
     return row_count(facts_) - 1;
 }
 
-void DriverState::close(Row fact) {
+void DriverHistory::close(Row fact) {
     if (fact != no_row) facts_[fact].to = now_;
 }
 
 template <class Facts, class Key>
-void DriverState::close_oldest(Facts& facts, const Key& key) {
+void DriverHistory::close_oldest(Facts& facts, const Key& key) {
     const auto found = facts.lower_bound(key);
     if (found == facts.end() || found->first != key) return;
     close(found->second);
     facts.erase(found);
 }
 
-void DriverState::enter(Kind set, StageId id, NodeId stage, std::int32_t attempt) {
+void DriverHistory::enter(Kind set, StageId id, NodeId stage, std::int32_t attempt) {
     StageSet& members = sets_[index_of(set)];
     if (find_stage(scenario_, stage) == nullptr || members.contains(id)) return;
     members[id] = open({.kind = set, .subject = number(stage), .detail = attempt});
 }
 
-void DriverState::leave(Kind set, StageId id) {
+void DriverHistory::leave(Kind set, StageId id) {
     close_oldest(sets_[index_of(set)], id);
 }
 
-void DriverState::on(const Record&, const StageWaiting& event) {
+void DriverHistory::on(const Record&, const StageWaiting& event) {
     enter(Kind::waiting, event.stage_id, event.stage);
 }
 
-void DriverState::on(const Record&, const StageWoken& event) {
+void DriverHistory::on(const Record&, const StageWoken& event) {
     leave(Kind::waiting, event.stage_id);
 }
 
-void DriverState::on(const Record&, const StageSubmitted& event) {
+void DriverHistory::on(const Record&, const StageSubmitted& event) {
     enter(Kind::running, event.stage_id, event.stage, event.attempt);
 }
 
-void DriverState::on(const Record&, const StageCompleted& event) {
+void DriverHistory::on(const Record&, const StageCompleted& event) {
     leave(Kind::running, event.stage_id);
 }
 
-void DriverState::on(const Record&, const StageFailed& event) {
+void DriverHistory::on(const Record&, const StageFailed& event) {
     leave(Kind::running, event.stage_id);
 }
 
-void DriverState::on(const Record&, const ResubmitQueued& event) {
+void DriverHistory::on(const Record&, const ResubmitQueued& event) {
     enter(Kind::failed, event.stage_id, event.stage);
 }
 
-void DriverState::on(const Record&, const ResubmitStarted& event) {
+void DriverHistory::on(const Record&, const ResubmitStarted& event) {
     for (const StageId id : event.stage_ids) leave(Kind::failed, id);
 }
 
-void DriverState::on(const Record&, const StageRemoved& event) {
+void DriverHistory::on(const Record&, const StageRemoved& event) {
     for (StageSet& members : sets_) close_oldest(members, event.stage_id);
 }
 
-void DriverState::on(const Record&, const ShuffleRegistered& event) {
+void DriverHistory::on(const Record&, const ShuffleRegistered& event) {
     const StageSpec* spec = find_stage(scenario_, event.stage);
     if (spec == nullptr) return;
     row_of_shuffle_[event.shuffle] = row_of_writer_[event.stage] = row_count(shuffles_);
@@ -83,7 +83,7 @@ void DriverState::on(const Record&, const ShuffleRegistered& event) {
         {event.shuffle, event.stage, now_, std::vector<Row>(spec->partitions, no_row)});
 }
 
-void DriverState::set_slot(ShuffleId id, std::int32_t partition, ExecutorId executor) {
+void DriverHistory::set_slot(ShuffleId id, std::int32_t partition, ExecutorId executor) {
     const Row row = row_of(id);
     if (row == no_row || index_of(partition) >= shuffles_[row].slots.size()) return;
     ShuffleState& shuffle = shuffles_[row];
@@ -95,44 +95,44 @@ void DriverState::set_slot(ShuffleId id, std::int32_t partition, ExecutorId exec
     ++shuffle.available;
 }
 
-void DriverState::on(const Record&, const MapOutputRegistered& event) {
+void DriverHistory::on(const Record&, const MapOutputRegistered& event) {
     set_slot(event.shuffle, event.partition, event.executor);
 }
 
-void DriverState::on(const Record&, const MapOutputMigrated& event) {
+void DriverHistory::on(const Record&, const MapOutputMigrated& event) {
     set_slot(event.shuffle, event.partition, event.executor);
 }
 
-void DriverState::on(const Record&, const MapOutputsRemoved& event) {
+void DriverHistory::on(const Record&, const MapOutputsRemoved& event) {
     for (const std::int32_t partition : event.partitions) {
         set_slot(event.shuffle, partition, ExecutorId::none);
     }
 }
 
-void DriverState::on(const Record&, const EpochRaised& event) {
+void DriverHistory::on(const Record&, const EpochRaised& event) {
     close(epoch_);
     epoch_ = open({.kind = Kind::epoch, .detail = event.epoch});
 }
 
-void DriverState::on(const Record&, const TrackerRequestQueued& event) {
+void DriverHistory::on(const Record&, const TrackerRequestQueued& event) {
     const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     queue_.emplace(std::pair(event.shuffle, event.executor),
                    open({Kind::queued, shuffle, 0, event.executor}));
 }
 
-void DriverState::on(const Record&, const TrackerRequestTaken& event) {
+void DriverHistory::on(const Record&, const TrackerRequestTaken& event) {
     const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     close_oldest(queue_, std::pair(event.shuffle, event.executor));
     threads_[event.thread] = open({Kind::serving, shuffle, event.thread, event.executor});
 }
 
-void DriverState::on(const Record&, const TrackerRequestServed& event) {
+void DriverHistory::on(const Record&, const TrackerRequestServed& event) {
     close_oldest(threads_, event.thread);
 }
 
-void DriverState::on(const Record&, const TrackerCacheFilled& event) {
+void DriverHistory::on(const Record&, const TrackerCacheFilled& event) {
     const Row shuffle = row_of(event.shuffle);
     if (shuffle == no_row) return;
     auto& cache = caches_[event.executor];
@@ -140,15 +140,15 @@ void DriverState::on(const Record&, const TrackerCacheFilled& event) {
     cache[event.shuffle] = open({Kind::cached, shuffle, event.epoch, event.executor});
 }
 
-void DriverState::clear_cache(ExecutorId executor) {
+void DriverHistory::clear_cache(ExecutorId executor) {
     for (const auto& [shuffle, fact] : std::exchange(caches_[executor], {})) close(fact);
 }
 
-void DriverState::on(const Record&, const TrackerCacheCleared& event) {
+void DriverHistory::on(const Record&, const TrackerCacheCleared& event) {
     clear_cache(event.executor);
 }
 
-void DriverState::on(const Record&, const ExecutorExited& event) {
+void DriverHistory::on(const Record&, const ExecutorExited& event) {
     clear_cache(event.executor);
 }
 

@@ -33,7 +33,7 @@ inline constexpr std::size_t target_kind_count = 7;
 using TargetKinds = std::bitset<target_kind_count>;
 
 /// Something that a fault can hit, at the moments from `first` up to but not including `end`.
-struct Target {
+struct FaultTarget {
     ExecutorId executor = ExecutorId::none;  ///< Or the one that it is on, or sent to or by.
     HostId host = HostId::none;
     NodeId stage = NodeId::none;
@@ -50,25 +50,25 @@ struct Target {
 
 /// Where one more fault could go in a run. A fault that is triggered by one of these moments leaves
 /// the run as it was up to there, so it is sure to find its target.
-struct Timeline {
+struct FaultSites {
     std::vector<Moment> moments;
-    std::array<std::vector<Target>, target_kind_count> targets;
+    std::array<std::vector<FaultTarget>, target_kind_count> targets;
 
-    [[nodiscard]] const std::vector<Target>& targets_of(TargetKind kind) const {
+    [[nodiscard]] const std::vector<FaultTarget>& targets_of(TargetKind kind) const {
         return targets[index_of(kind)];
     }
 };
 
-/// Gathers a run's timeline.
-class TimelineRecorder : public Observer {
+/// Gathers a run's sites.
+class FaultSiteRecorder : public Observer {
 public:
-    /// The timeline begins where the fault at this position fires, if one is given: each set of
+    /// The sites begin where the fault at this position fires, if one is given: each set of
     /// faults is then met once, in the order in which they strike.
-    TimelineRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault);
+    FaultSiteRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault);
 
     [[nodiscard]] EventTypes interests() const override;
     void observe(const Record& record) override;
-    [[nodiscard]] Timeline finish() &&;
+    [[nodiscard]] FaultSites finish() &&;
 
 private:
     using Key = std::pair<std::int32_t, std::int32_t>;
@@ -77,15 +77,15 @@ private:
     void track_task(const TaskLaunched& task);
     void track_message(const Message& message);
     void add_moment(Moment moment);
-    std::vector<Target>& targets(TargetKind kind);
-    void open(TargetKind kind, Key key, Target target);
+    std::vector<FaultTarget>& targets(TargetKind kind);
+    void open(TargetKind kind, Key key, FaultTarget target);
     void close(TargetKind kind, Key key);
-    void add_passing(TargetKind kind, Target target);
+    void add_passing(TargetKind kind, FaultTarget target);
 
     TargetKinds kinds_;
     std::optional<std::int32_t> from_fault_;
     std::optional<std::size_t> start_;
-    Timeline timeline_;
+    FaultSites sites_;
     std::array<std::map<Key, std::size_t>, target_kind_count> open_;
     std::map<std::tuple<std::size_t, NodeId, std::int32_t, TaskState, ExecutorId>, std::int32_t>
         matches_;

@@ -1,4 +1,4 @@
-#include "experiment/explore/timeline.hpp"
+#include "experiment/explore/fault_sites.hpp"
 
 #include <algorithm>
 
@@ -60,39 +60,39 @@ EventPattern pattern_of(const Moment& moment, const StageNames& stages) {
     return pattern;
 }
 
-TimelineRecorder::TimelineRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault)
+FaultSiteRecorder::FaultSiteRecorder(TargetKinds kinds, std::optional<std::int32_t> from_fault)
     : kinds_(kinds), from_fault_(from_fault) {
     if (!from_fault) start_ = 0;
 }
 
-EventTypes TimelineRecorder::interests() const {
+EventTypes FaultSiteRecorder::interests() const {
     return Moments::all() | event_types<JobSubmitted, JobEnded, StageCreated, MapOutputRegistered,
                                         MapOutputsRemoved, FaultInjected>();
 }
 
-void TimelineRecorder::observe(const Record& record) {
+void FaultSiteRecorder::observe(const Record& record) {
     if (record.t != now_) {
         now_ = record.t;
-        earlier_moments_ = timeline_.moments.size();
+        earlier_moments_ = sites_.moments.size();
         seen_now_.reset();
     }
     track_targets(record);
     if (const std::optional<Moment> moment = Moments::moment_of(record)) add_moment(*moment);
 }
 
-void TimelineRecorder::add_moment(Moment moment) {
+void FaultSiteRecorder::add_moment(Moment moment) {
     moment.nth = ++matches_[{moment.type, moment.stage, moment.partition, moment.state,
                              named_executor(moment)}];
     // One step can launch a thousand tasks, and a fault waits for the end of the step.
     if (!job_submitted_ || seen_now_[moment.type]) return;
     seen_now_.set(moment.type);
-    timeline_.moments.push_back(moment);
+    sites_.moments.push_back(moment);
 }
 
-void TimelineRecorder::track_targets(const Record& record) {
+void FaultSiteRecorder::track_targets(const Record& record) {
     const Event* event = &record.event;
     if (const auto* added = std::get_if<ExecutorAdded>(event)) {
-        const Target target{.executor = added->executor, .host = added->host};
+        const FaultTarget target{.executor = added->executor, .host = added->host};
         open(TargetKind::executor, {number(added->executor), 0}, target);
         open(TargetKind::host, {number(added->host), 0}, target);
     } else if (const auto* exited = std::get_if<ExecutorExited>(event)) {
@@ -120,22 +120,22 @@ void TimelineRecorder::track_targets(const Record& record) {
         if (fault->kind == FaultKind::kill_host) close(TargetKind::host, {number(fault->host), 0});
         // From the last moment before it, so that two faults can strike together.
         if (!start_ && fault->fault == from_fault_) {
-            start_ = std::max<std::size_t>(timeline_.moments.size(), 1) - 1;
+            start_ = std::max<std::size_t>(sites_.moments.size(), 1) - 1;
         }
     }
 }
 
-void TimelineRecorder::track_task(const TaskLaunched& task) {
-    const Target target{.executor = task.executor,
-                        .stage = task.stage,
-                        .partition = task.partition,
-                        .stage_attempt = task.stage_attempt,
-                        .attempt = task.attempt};
+void FaultSiteRecorder::track_task(const TaskLaunched& task) {
+    const FaultTarget target{.executor = task.executor,
+                             .stage = task.stage,
+                             .partition = task.partition,
+                             .stage_attempt = task.stage_attempt,
+                             .attempt = task.attempt};
     add_passing(TargetKind::task, target);
     if (reading_stages_.contains(task.stage)) add_passing(TargetKind::reducer, target);
 }
 
-void TimelineRecorder::track_message(const Message& message) {
+void FaultSiteRecorder::track_message(const Message& message) {
     const bool to_driver = message.to == ExecutorId::driver;
     add_passing(TargetKind::message, {.executor = to_driver ? message.from : message.to,
                                       .stage = message.stage,
@@ -145,45 +145,45 @@ void TimelineRecorder::track_message(const Message& message) {
                                       .to_driver = to_driver});
 }
 
-std::vector<Target>& TimelineRecorder::targets(TargetKind kind) {
-    return timeline_.targets[index_of(kind)];
+std::vector<FaultTarget>& FaultSiteRecorder::targets(TargetKind kind) {
+    return sites_.targets[index_of(kind)];
 }
 
-void TimelineRecorder::open(TargetKind kind, Key key, Target target) {
+void FaultSiteRecorder::open(TargetKind kind, Key key, FaultTarget target) {
     if (!kinds_[index_of(kind)]) return;
-    target.first = timeline_.moments.size();
+    target.first = sites_.moments.size();
     if (open_[index_of(kind)].emplace(key, targets(kind).size()).second) {
         targets(kind).push_back(target);
     }
 }
 
-void TimelineRecorder::close(TargetKind kind, Key key) {
+void FaultSiteRecorder::close(TargetKind kind, Key key) {
     if (const auto entry = open_[index_of(kind)].extract(key)) {
-        targets(kind)[entry.mapped()].end = timeline_.moments.size();
+        targets(kind)[entry.mapped()].end = sites_.moments.size();
     }
 }
 
 /// A task or a message can be hit only by a fault that lies in wait, from an earlier instant.
-void TimelineRecorder::add_passing(TargetKind kind, Target target) {
+void FaultSiteRecorder::add_passing(TargetKind kind, FaultTarget target) {
     if (!start_ || !kinds_[index_of(kind)]) return;
     target.first = std::max(std::max<std::size_t>(earlier_moments_, 1) - 1, *start_);
     target.end = target.first + 1;
     targets(kind).push_back(target);
 }
 
-Timeline TimelineRecorder::finish() && {
+FaultSites FaultSiteRecorder::finish() && {
     if (!start_) return {};
     const std::size_t start = *start_;
-    std::vector<Moment>& moments = timeline_.moments;
-    for (std::vector<Target>& all : timeline_.targets) {
-        for (Target& target : all) {
+    std::vector<Moment>& moments = sites_.moments;
+    for (std::vector<FaultTarget>& all : sites_.targets) {
+        for (FaultTarget& target : all) {
             target.first = std::max(target.first, start) - start;
             target.end = std::clamp(target.end, start, moments.size()) - start;
         }
-        std::erase_if(all, [](const Target& target) { return target.first >= target.end; });
+        std::erase_if(all, [](const FaultTarget& target) { return target.first >= target.end; });
     }
     moments.erase(moments.begin(), moments.begin() + static_cast<std::ptrdiff_t>(start));
-    return std::move(timeline_);
+    return std::move(sites_);
 }
 
 }  // namespace stagesim

@@ -16,7 +16,7 @@ std::int32_t count_open(const Facts& facts, Fact::Kind kind) {
 /// Some events state a count that the driver itself made. The rebuilt state must bear it out.
 class Auditor : public ObserverOf<Auditor> {
 public:
-    explicit Auditor(const DriverState& state) : state_(state) {}
+    explicit Auditor(const DriverHistory& state) : state_(state) {}
 
     template <class Type>
     requires requires(Type event) {
@@ -38,13 +38,13 @@ public:
     }
 
 private:
-    const DriverState& state_;
+    const DriverHistory& state_;
 };
 
 TEST_CASE("the rebuilt state has the counts that the driver reported") {
     for (const Scenario& scenario : test::varied_scenarios()) {
         INFO(scenario.name << ", seed " << scenario.seed);
-        DriverState state(scenario);
+        DriverHistory state(scenario);
         Auditor auditor(state);
         const Outcome outcome =
             Playback::of_scenario(scenario).play({&state, &auditor}).summary.outcome;
