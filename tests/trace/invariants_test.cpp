@@ -1,40 +1,9 @@
-#include "trace/invariants/invariants.hpp"
-
-#include <algorithm>
-
-#include "support/catch.hpp"
-#include "support/story.hpp"
+#include "checked_story.hpp"
 
 namespace stagesim::test {
 namespace {
 
-/// A story in which only the last event may break a rule.
-struct Trial : Story {
-    Settings settings;
-
-    [[nodiscard]] std::vector<Violation> violations() const {
-        Invariants invariants(scenario, settings);
-        show(invariants);
-        return invariants.violations();
-    }
-
-    void is_sound() const {
-        for (const Violation& violation : violations())
-            FAIL(violation.rule << ": " << violation.detail);
-        SUCCEED();
-    }
-
-    void breaks(const std::string& rule, const std::string& saying) const {
-        const std::vector<Violation> found = violations();
-        for (const Violation& violation : found) {
-            INFO(violation.rule << ": " << violation.detail);
-            CHECK(violation.event == records.back().id);
-        }
-        const auto violation = std::ranges::find(found, rule, &Violation::rule);
-        REQUIRE(violation != found.end());
-        CHECK_THAT(violation->detail, contains(saying));
-    }
-
+struct Trial : CheckedStory {
     /// Partition 0 of a new attempt of reduce cannot fetch from executor 1.
     void fail_to_fetch(std::vector<std::int32_t> partitions = {0, 1}) {
         submit(reduce, std::move(partitions));

@@ -2,10 +2,15 @@
 
 #include <tuple>
 
+#include "trace/invariants/ask_time_outs.hpp"
 #include "trace/invariants/complete_jobs.hpp"
 #include "trace/invariants/core_limit.hpp"
+#include "trace/invariants/dead_executors.hpp"
 #include "trace/invariants/fresh_outputs.hpp"
+#include "trace/invariants/heartbeat_expiry.hpp"
+#include "trace/invariants/link_capacity.hpp"
 #include "trace/invariants/lost_outputs.hpp"
+#include "trace/invariants/message_delivery.hpp"
 #include "trace/invariants/missing_partitions.hpp"
 #include "trace/invariants/one_live_attempt.hpp"
 #include "trace/invariants/output_counts.hpp"
@@ -38,6 +43,7 @@ public:
     template <class Type>
     requires Booked<Type> ||
         (LooksAt<Rules, Type> || ...) void on(const Record& record, const Type& event) {
+        ledger_.now = record.t;
         (apply<Rules>(record, event), ...);
         if constexpr (Booked<Type>) ledger_.enter(event);
     }
@@ -77,9 +83,11 @@ private:
     std::tuple<Entry<Rules>...> rules_;
 };
 
-using AllRules = RuleSet<ParentsAvailable, MissingPartitions, CoreLimit, TaskLifecycle,
-                         CompleteJobs, UsableExecutor, FreshOutputs, OutputCounts, LostOutputs,
-                         OneLiveAttempt, TaskEpochs, TaskFailureLimit, StageAttemptLimit>;
+using AllRules =
+    RuleSet<ParentsAvailable, MissingPartitions, CoreLimit, TaskLifecycle, CompleteJobs,
+            UsableExecutor, FreshOutputs, OutputCounts, LostOutputs, OneLiveAttempt, TaskEpochs,
+            TaskFailureLimit, StageAttemptLimit, MessageDelivery, DeadExecutors, AskTimeOuts,
+            LinkCapacity, HeartbeatExpiry>;
 
 }  // namespace invariants
 

@@ -51,6 +51,7 @@ struct Ledger {
 
     const Scenario& scenario;
     const Settings& settings;
+    Instant now;  ///< Of the event that the rules are looking at.
     ById<NodeId, Shuffle> shuffles;
     ById<StageId, Stage> stages;
     TaskWindow<Task> tasks;
