@@ -1,12 +1,14 @@
 #include "stagesim/experiment/grid.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "io/json.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/text.hpp"
 
@@ -54,7 +56,7 @@ std::string_view setting_of(std::string_view key) {
 
 /// An axis's values go into the CSV and the report, where that of an unmodelled key must not.
 void check_all_modelled(const std::string& conf) {
-    const auto json = nlohmann::json::parse(conf, nullptr, false, true);
+    const auto json = Json::parse(conf, nullptr, false, true);
     if (!json.is_object()) return;
     for (const auto& setting : json.items()) {
         if (is_modelled_setting(setting.key())) continue;
@@ -99,12 +101,12 @@ void check_effect(const Grid& grid, const Axis& axis, std::size_t stride) {
     bool switched_on = switches.empty();
     bool differs = axis.values.size() == 1;
     for (std::size_t at = 0; at < grid.points.size() && !(switched_on && differs); ++at) {
-        const Scenario& scenario = grid.points[at].simulator.scenario();
+        const DeferredSimulator& point = grid.points[at].simulator;
         for (const std::string_view name : switches) {
-            switched_on |= effective_setting(scenario.conf, name) == "true";
+            switched_on |= effective_setting(point.outline().conf, name) == "true";
         }
-        if (at / stride % axis.values.size() > 0) {
-            differs |= scenario != grid.points[at - stride].simulator.scenario();
+        if (!differs && at / stride % axis.values.size() > 0) {
+            differs = point.make_scenario() != grid.points[at - stride].simulator.make_scenario();
         }
     }
     if (!switched_on) {
@@ -130,14 +132,16 @@ std::size_t check_axes(const std::vector<Axis>& axes, std::size_t variants) {
 }
 
 /// `values` begins with the variant's name, if there are variants.
-void add_point(Grid& grid, ScenarioDocument document, std::vector<std::string> values,
-               std::size_t first_axis) {
+void add_point(Grid& grid, const std::shared_ptr<const ScenarioDocument>& base,
+               std::vector<std::string> values, std::size_t first_axis) {
     try {
-        for (std::size_t i = first_axis; i < values.size(); ++i) {
-            document.set(grid.keys[i], values[i],
-                         fmt::format("--vary {}={}", grid.keys[i], values[i]));
-        }
-        Simulator simulator(document.resolve());
+        DeferredSimulator simulator([base, keys = grid.keys, values, first_axis] {
+            ScenarioDocument document = *base;
+            for (std::size_t i = first_axis; i < values.size(); ++i) {
+                document.set(keys[i], values[i], fmt::format("--vary {}={}", keys[i], values[i]));
+            }
+            return document.resolve();
+        });
         grid.points.push_back({std::move(values), std::move(simulator)});
     } catch (const Error& error) {
         if (values.size() < 2) throw;  // The message already names what was changed.
@@ -151,6 +155,7 @@ Grid combine(const std::vector<Variant>& variants, bool named, const std::vector
     if (named) grid.keys.emplace_back("variant");
     for (const Axis& axis : axes) grid.keys.push_back(axis.key);
     for (const Variant& variant : variants) {
+        const auto base = std::make_shared<const ScenarioDocument>(variant.document);
         for (std::size_t combination = 0; combination < combinations; ++combination) {
             std::vector<std::string> values;
             if (named) values.push_back(variant.name);
@@ -159,7 +164,7 @@ Grid combine(const std::vector<Variant>& variants, bool named, const std::vector
                 stride /= axis.values.size();
                 values.push_back(axis.values[combination / stride % axis.values.size()]);
             }
-            add_point(grid, variant.document, std::move(values), named ? 1 : 0);
+            add_point(grid, base, std::move(values), named ? 1 : 0);
         }
     }
     std::size_t stride = combinations;

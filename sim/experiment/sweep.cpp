@@ -1,10 +1,14 @@
 #include "stagesim/experiment/sweep.hpp"
 
+#include <algorithm>
+#include <deque>
+
 #include <fmt/core.h>
 
 #include "experiment/journal.hpp"
 #include "experiment/numbers.hpp"
 #include "experiment/parallel.hpp"
+#include "experiment/point_runner.hpp"
 #include "experiment/tally.hpp"
 #include "stagesim/error.hpp"
 #include "stagesim/random.hpp"
@@ -18,7 +22,7 @@ namespace {
 Hash identify(const Grid& grid, std::int64_t runs) {
     std::uint64_t hash = Random::key(fmt::format("{} {}", version(), runs));
     for (const GridPoint& point : grid.points) {
-        Scenario scenario = point.simulator.scenario();
+        Scenario scenario = point.simulator.make_scenario();
         scenario.name.clear();
         scenario.description.clear();
         scenario.expect.reset();
@@ -32,7 +36,7 @@ void check(const Grid& grid, const SweepOptions& options) {
     if (grid.points.empty()) throw Error("a sweep needs at least one point");
     check_runs(options.runs, max_runs);
     for (const GridPoint& point : grid.points) {
-        check_price_is_known(options.requirements, point.simulator.scenario());
+        check_price_is_known(options.requirements, point.simulator.outline());
     }
     const Shard& shard = options.shard;
     if (shard.index < 1 || shard.index > shard.count || shard.count > max_runs) {
@@ -51,12 +55,13 @@ public:
         : grid_(grid),
           options_(options),
           total_(options.runs * std::ssize(grid.points)),
-          items_((total_ + options.shard.count - options.shard.index) / options.shard.count),
+          items_(items_up_to(total_)),
           tally_(grid.keys, options.deadline, options.requirements) {}
 
     SweepResult run() && {
         if (!options_.csv.empty()) open_journal();
         const std::int64_t first = done_;
+        plan_runs(first);
         map_in_order(
             items_ - first, options_.execution, [&](std::int64_t i) { return produce(first + i); },
             [&](std::int64_t, const RunRow& row) {
@@ -70,7 +75,7 @@ public:
             });
         if (journal_) journal_->commit();
         SweepResult result = std::move(tally_).finish();
-        result.name = grid_.points.front().simulator.scenario().name;
+        result.name = grid_.points.front().simulator.outline().name;
         return result;
     }
 
@@ -79,16 +84,32 @@ private:
         return options_.shard.index + item * options_.shard.count;
     }
 
+    /// How many of the first `rows` rows are this shard's.
+    [[nodiscard]] std::int64_t items_up_to(std::int64_t rows) const {
+        return (rows + options_.shard.count - options_.shard.index) / options_.shard.count;
+    }
+
+    void plan_runs(std::int64_t first_item) {
+        std::int64_t rows = 0;
+        for (const GridPoint& point : grid_.points) {
+            rows += options_.runs;
+            const std::int64_t end = std::max(first_item, items_up_to(rows));
+            runners_.emplace_back(point.simulator, end - first_item);
+            first_item = end;
+        }
+    }
+
     [[nodiscard]] const GridPoint& point_of(std::int64_t number) const {
         return grid_.points[(number - 1) / options_.runs];
     }
 
-    [[nodiscard]] RunRow produce(std::int64_t item) const {
+    [[nodiscard]] RunRow produce(std::int64_t item) {
         const std::int64_t number = number_of(item);
         const GridPoint& point = point_of(number);
-        const std::uint64_t first_seed = grid_.points.front().simulator.scenario().seed;
+        const std::uint64_t first_seed = grid_.points.front().simulator.outline().seed;
         try {
-            RunRow row = run_row(point.simulator, first_seed + (number - 1) % options_.runs);
+            PointRunner& runner = runners_[(number - 1) / options_.runs];
+            RunRow row = runner.run(first_seed + (number - 1) % options_.runs);
             row.number = number;
             row.total = total_;
             row.sweep = id_;
@@ -174,6 +195,7 @@ private:
     const std::int64_t items_;
     Hash id_{};
     std::int64_t done_ = 0;
+    std::deque<PointRunner> runners_;
     SweepTally tally_;
     std::optional<Journal> journal_;
 };

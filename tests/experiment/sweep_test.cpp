@@ -1,5 +1,7 @@
 #include "stagesim/experiment/sweep.hpp"
 
+#include <array>
+#include <atomic>
 #include <cmath>
 
 #include "scenarios.hpp"
@@ -133,4 +135,30 @@ TEST_CASE("shards count from 0 or from 1") {
     for (const char* bad : {"9/8", "-1/8", "0/0", "3", "3/", "a/b", "1/2/3"}) {
         CHECK_THROWS_AS(parse_shard(bad), Error);
     }
+}
+
+TEST_CASE("a sweep makes each point that it runs once, and no other") {
+    std::array<std::atomic<int>, 4> made{};
+    Grid grid{.keys = {"point"}};
+    for (std::atomic<int>& count : made) {
+        const DeferredSimulator simulator([&count] {
+            ++count;
+            return two_stages().resolve();
+        });
+        grid.points.push_back({{std::to_string(grid.points.size())}, simulator});
+        count = 0;
+    }
+    SECTION("all of it") {
+        CHECK(sweep(grid, {.runs = 50, .execution = {.threads = 3}}).points.size() == 4);
+        CHECK(std::vector<int>(made.begin(), made.end()) == std::vector{1, 1, 1, 1});
+    }
+    SECTION("rows 3 and 8 of 8") {
+        CHECK(sweep(grid, {.runs = 2, .shard = {3, 5}}).points.size() == 2);
+        CHECK(std::vector<int>(made.begin(), made.end()) == std::vector{0, 1, 0, 1});
+    }
+}
+
+TEST_CASE("a grid can be put together from simulators") {
+    const Grid by_hand{.points = {{{}, Simulator(flaky_tasks().resolve())}}};
+    CHECK(sweep(by_hand, {.runs = 20}) == sweep(make_grid(flaky_tasks()), {.runs = 20}));
 }

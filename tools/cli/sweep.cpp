@@ -48,7 +48,7 @@ void note_unapplied_expect(const Grid& grid, const Arguments& arguments) {
         throw Error(R"(a sweep does not apply "expect"; give its rules with --require)");
     }
     const bool has_expect = std::ranges::any_of(
-        grid.points, [](const GridPoint& point) { return !!point.simulator.scenario().expect; });
+        grid.points, [](const GridPoint& point) { return !!point.simulator.outline().expect; });
     if (has_expect && changes_scenario(arguments) && !arguments.has(require_option.name)) {
         note(R"(a sweep does not apply the scenario's "expect"; --require sets a rule)");
     }
@@ -77,7 +77,7 @@ Exit run(const Arguments& arguments) {
     const Grid grid = read_grid(arguments);
     const SweepOutputs outputs(arguments);
     options.csv = outputs.csv();
-    for (const GridPoint& point : grid.points) note_unmodelled_settings(point.simulator.scenario());
+    for (const GridPoint& point : grid.points) note_unmodelled_settings(point.simulator.outline());
     note_unapplied_expect(grid, arguments);
     try {
         return outputs.present(sweep_until_interrupted(grid, options, arguments));

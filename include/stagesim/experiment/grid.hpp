@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stagesim/document.hpp"
-#include "stagesim/simulation.hpp"
+#include "stagesim/experiment/deferred_simulator.hpp"
 
 namespace stagesim {
 
@@ -27,7 +27,7 @@ struct Variant {
 
 struct GridPoint {
     std::vector<std::string> values;  ///< One for each of the grid's `keys`.
-    Simulator simulator;
+    DeferredSimulator simulator;
 };
 
 struct Grid {
@@ -38,7 +38,8 @@ struct Grid {
 inline constexpr std::size_t max_grid_points = 10'000;
 
 /// Every combination of the axes' values; the last axis changes fastest. Throws Error for an
-/// invalid point, and for a key that can have no effect.
+/// invalid point, and for a key that can have no effect. The grid holds each document once, and
+/// no point's scenario.
 Grid make_grid(const ScenarioDocument& document, const std::vector<Axis>& axes = {});
 /// The same for each variant, under the key "variant".
 Grid make_grid(const std::vector<Variant>& variants, const std::vector<Axis>& axes = {});
