@@ -69,7 +69,13 @@ private:
         // A recorded cluster is replayed only until a fault is added, and so are its moments.
         if (faults.empty()) scenario.cluster.recorded.clear();
         FaultSiteRecorder recorder = recorder_after(faults);
-        judge(std::move(scenario), scenario_.faults.size(), options_, &recorder);
+        try {
+            // The run has been judged already, so it needs no invariants.
+            static_cast<void>(Simulator(std::move(scenario)).run({.observers = {&recorder}}));
+        } catch (const Bug&) {
+            // Only without its recorded cluster can it crash unjudged. The sites so far are sound,
+            // and the runs that use them will report the crash.
+        }
         return std::move(recorder).finish();
     }
 
@@ -171,52 +177,68 @@ private:
         try_all(std::ssize(placements), make, keep);
     }
 
-    struct Parent {
-        Faults faults;
-        FaultSites sites;
-    };
-
     void sample(const FaultSites& start) {
         while (runs_left() > 0 && !found_) {
-            std::vector<Parent> parents(1);
-            parents[0].sites = start;
+            std::vector<Faults> parents(1);
             for (std::int32_t depth = 1; !parents.empty() && runs_left() > 0; ++depth) {
-                std::vector<Case> generation = breed(parents, generation_size_at(depth));
+                std::vector<Case> generation =
+                    try_generation(breed(std::move(parents), generation_size_at(depth), start));
                 if (found_ || depth == options_.max_faults) break;
-                parents = select(generation);
+                parents = select(std::move(generation));
             }
         }
     }
 
     /// A number of faults that was enumerated is sampled only for parents.
-    std::int64_t generation_size_at(std::int32_t depth) {
-        const std::int64_t most = generation_size / (coverage_of(depth).exhaustive ? 8 : 1);
+    [[nodiscard]] std::int64_t generation_size_at(std::int32_t depth) const {
+        const std::vector<Coverage>& coverage = result_.coverage;
+        const bool enumerated = depth <= std::ssize(coverage) && coverage[depth - 1].exhaustive;
+        const std::int64_t most = generation_size / (enumerated ? 8 : 1);
         return std::clamp<std::int64_t>(runs_left() / (options_.max_faults - depth + 1), 1, most);
     }
 
-    std::vector<Case> breed(const std::vector<Parent>& parents, std::int64_t size) {
-        const std::int64_t first = result_.runs;
-        const auto make = [&](std::int64_t i) {
-            Random random(scenario_.seed, Purpose::search, first + i);
-            const Parent& parent = parents[i % std::ssize(parents)];
-            Faults faults = parent.faults;
-            faults.push_back(space_.draw(parent.sites, random));
-            return try_faults(std::move(faults), false);
-        };
+    /// Each child is a parent with one more fault, and the parents take turns. Sites are as large
+    /// as a run, so it holds one parent's at a time, and deals again if some parent had none.
+    [[nodiscard]] std::vector<Faults> breed(std::vector<Faults> parents, std::size_t size,
+                                            const FaultSites& start) const {
+        while (!parents.empty()) {
+            std::vector<Faults> children(size);
+            std::vector<Faults> fertile;
+            for (std::size_t turn = 0; turn < parents.size(); ++turn) {
+                const Faults& parent = parents[turn];
+                const auto bear = [&](const FaultSites& sites) {
+                    if (space_.count(sites) == 0) return false;
+                    for (std::size_t i = turn; i < size; i += parents.size()) {
+                        Random random(scenario_.seed, Purpose::search, result_.runs + i);
+                        children[i] = parent;
+                        children[i].push_back(space_.draw(sites, random));
+                    }
+                    return true;
+                };
+                if (turn >= size || (parent.empty() ? bear(start) : bear(sites_of(parent)))) {
+                    fertile.push_back(parent);
+                }
+            }
+            if (fertile.size() == parents.size()) return children;
+            parents = std::move(fertile);
+        }
+        return {};
+    }
+
+    std::vector<Case> try_generation(const std::vector<Faults>& children) {
         std::vector<Case> generation;
-        try_all(size, make, [&](Case&& child) {
+        const auto make = [&](std::int64_t i) { return try_faults(children[i], false); };
+        try_all(std::ssize(children), make, [&](Case&& child) {
             ++coverage_of(child.faults.size()).sampled;
             generation.push_back(std::move(child));
         });
         return generation;
     }
 
-    /// Only those in which one more fault can be placed.
-    std::vector<Parent> select(std::vector<Case>& generation) const {
-        std::vector<Parent> parents;
+    static std::vector<Faults> select(std::vector<Case> generation) {
+        std::vector<Faults> parents;
         const auto take = [&](std::vector<Case>::iterator chosen) {
-            FaultSites sites = sites_of(chosen->faults);
-            if (space_.count(sites) > 0) parents.push_back({chosen->faults, std::move(sites)});
+            parents.push_back(std::move(chosen->faults));
             generation.erase(chosen);
         };
         for (std::size_t way = 0; way < Strain{}.size(); ++way) {

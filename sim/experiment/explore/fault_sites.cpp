@@ -11,14 +11,14 @@ struct MomentTypes {
 
     static std::optional<Moment> moment_of(const Record& record) {
         std::optional<Moment> moment;
-        (read(std::get_if<Types>(&record.event), record, moment), ...);
+        (read(std::get_if<Types>(&record.event), moment), ...);
         return moment;
     }
 
     template <class Type>
-    static void read(const Type* event, const Record& record, std::optional<Moment>& moment) {
+    static void read(const Type* event, std::optional<Moment>& moment) {
         if (event == nullptr) return;
-        Moment found{.type = event_type<Type>, .t = record.t};
+        Moment found{.type = event_type<Type>};
         if constexpr (requires { event->stage; }) found.stage = event->stage;
         if constexpr (requires { event->stage, event->partition; }) {
             found.partition = event->partition;
@@ -81,8 +81,10 @@ void FaultSiteRecorder::observe(const Record& record) {
 }
 
 void FaultSiteRecorder::add_moment(Moment moment) {
-    moment.nth = ++matches_[{moment.type, moment.stage, moment.partition, moment.state,
-                             named_executor(moment)}];
+    // The state needs no place in the key: all moments of one type have the same.
+    const Key key = moment.stage == NodeId::none ? key_of(named_executor(moment))
+                                                 : Key{moment.stage, moment.partition};
+    moment.nth = ++matches_[moment.type][key];
     // One step can launch a thousand tasks, and a fault waits for the end of the step.
     if (!job_submitted_ || seen_now_[moment.type]) return;
     seen_now_.set(moment.type);
@@ -93,17 +95,17 @@ void FaultSiteRecorder::track_targets(const Record& record) {
     const Event* event = &record.event;
     if (const auto* added = std::get_if<ExecutorAdded>(event)) {
         const FaultTarget target{.executor = added->executor, .host = added->host};
-        open(TargetKind::executor, {number(added->executor), 0}, target);
-        open(TargetKind::host, {number(added->host), 0}, target);
+        open(TargetKind::executor, key_of(added->executor), target);
+        open(TargetKind::host, key_of(added->host), target);
     } else if (const auto* exited = std::get_if<ExecutorExited>(event)) {
-        close(TargetKind::executor, {number(exited->executor), 0});
+        close(TargetKind::executor, key_of(exited->executor));
     } else if (const auto* output = std::get_if<MapOutputRegistered>(event)) {
         open(
-            TargetKind::map_output, {number(output->stage), output->partition},
+            TargetKind::map_output, {output->stage, output->partition},
             {.executor = output->executor, .stage = output->stage, .partition = output->partition});
     } else if (const auto* removed = std::get_if<MapOutputsRemoved>(event)) {
         for (const std::int32_t partition : removed->partitions) {
-            close(TargetKind::map_output, {number(removed->stage), partition});
+            close(TargetKind::map_output, {removed->stage, partition});
         }
     } else if (const auto* task = std::get_if<TaskLaunched>(event)) {
         track_task(*task);
@@ -113,11 +115,11 @@ void FaultSiteRecorder::track_targets(const Record& record) {
         track_message(*message);
     } else if (const auto* job = std::get_if<JobSubmitted>(event)) {
         job_submitted_ = true;
-        open(TargetKind::job, {number(job->job), 0}, {.job = job->entry});
+        open(TargetKind::job, key_of(job->job), {.job = job->entry});
     } else if (const auto* ended = std::get_if<JobEnded>(event)) {
-        close(TargetKind::job, {number(ended->job), 0});
+        close(TargetKind::job, key_of(ended->job));
     } else if (const auto* fault = std::get_if<FaultInjected>(event)) {
-        if (fault->kind == FaultKind::kill_host) close(TargetKind::host, {number(fault->host), 0});
+        if (fault->kind == FaultKind::kill_host) close(TargetKind::host, key_of(fault->host));
         // From the last moment before it, so that two faults can strike together.
         if (!start_ && fault->fault == from_fault_) {
             start_ = std::max<std::size_t>(sites_.moments.size(), 1) - 1;
@@ -152,15 +154,15 @@ std::vector<FaultTarget>& FaultSiteRecorder::targets(TargetKind kind) {
 void FaultSiteRecorder::open(TargetKind kind, Key key, FaultTarget target) {
     if (!kinds_[index_of(kind)]) return;
     target.first = sites_.moments.size();
-    if (open_[index_of(kind)].emplace(key, targets(kind).size()).second) {
-        targets(kind).push_back(target);
-    }
+    std::int32_t& position = open_[index_of(kind)][key];
+    if (position > 0) return;
+    targets(kind).push_back(target);
+    position = static_cast<std::int32_t>(targets(kind).size());
 }
 
 void FaultSiteRecorder::close(TargetKind kind, Key key) {
-    if (const auto entry = open_[index_of(kind)].extract(key)) {
-        targets(kind)[entry.mapped()].end = sites_.moments.size();
-    }
+    const std::int32_t position = std::exchange(open_[index_of(kind)][key], 0);
+    if (position > 0) targets(kind)[position - 1].end = sites_.moments.size();
 }
 
 /// A task or a message can be hit only by a fault that lies in wait, from an earlier instant.

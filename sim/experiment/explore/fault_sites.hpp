@@ -3,24 +3,22 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "events/by_id.hpp"
 #include "stagesim/pattern.hpp"
 
 namespace stagesim {
 
 /// An event after which the protocol is in a new state, so that a fault means something new.
 struct Moment {
-    std::size_t type = 0;
-    Instant t;
+    std::uint8_t type = 0;
+    TaskState state = TaskState::none;
     NodeId stage = NodeId::none;
     std::int32_t partition = -1;
-    TaskState state = TaskState::none;
     ExecutorId executor = ExecutorId::none;
     std::int32_t nth = 1;  ///< Among the events that its pattern matches.
 };
@@ -71,7 +69,23 @@ public:
     [[nodiscard]] FaultSites finish() &&;
 
 private:
-    using Key = std::pair<std::int32_t, std::int32_t>;
+    /// Tells apart the targets of one kind, or the patterns of one type: a stage and a partition,
+    /// or no stage and an id. Either part may be -1.
+    using Key = std::pair<NodeId, std::int32_t>;
+
+    /// A number for each key, at first 0. There are keys for every task, so it is no map.
+    class ByKey {
+    public:
+        std::int32_t& operator[](Key key) { return values_[number(key.first) + 1][key.second + 1]; }
+
+    private:
+        ById<std::int32_t, ById<std::int32_t, std::int32_t>> values_;
+    };
+
+    template <class Id>
+    static Key key_of(Id id) {
+        return {NodeId::none, number(id)};
+    }
 
     void track_targets(const Record& record);
     void track_task(const TaskLaunched& task);
@@ -86,9 +100,8 @@ private:
     std::optional<std::int32_t> from_fault_;
     std::optional<std::size_t> start_;
     FaultSites sites_;
-    std::array<std::map<Key, std::size_t>, target_kind_count> open_;
-    std::map<std::tuple<std::size_t, NodeId, std::int32_t, TaskState, ExecutorId>, std::int32_t>
-        matches_;
+    std::array<ByKey, target_kind_count> open_;  // Each open target's position, from 1.
+    std::array<ByKey, event_type_count> matches_;
     std::set<NodeId> reading_stages_;
     Instant now_;
     std::size_t earlier_moments_ = 0;  // Those before `now_`.
