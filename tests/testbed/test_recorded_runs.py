@@ -1,0 +1,42 @@
+"""Holds stagesim to the runs of real Spark in runs/. tools/testbed/compare.py prints the table."""
+
+import csv
+import unittest
+
+import compare
+from recording import Recording
+
+
+class RecordedRunsTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.runs = compare.compare_folders([compare.RUNS])
+
+    def test_only_runs_with_a_cache_are_left_out(self):
+        logs = {f"{log.parent.name}/{log.stem}" for log in compare.RUNS.glob("*/*.zstd")}
+        self.assertEqual(set(self.runs), {name for name in logs if not name.startswith("cached-")})
+
+    def test_the_usual_seed_takes_the_course_that_spark_took(self):
+        for name, run in self.runs.items():
+            with self.subTest(name):
+                self.assertEqual(run.usual, run.real.course)
+
+    def test_durations_are_within_4_percent_on_average(self):
+        self.assertLessEqual(compare.mean_error(self.runs), 0.04, compare.report(self.runs))
+
+    def test_nine_durations_of_ten_are_within_8_percent(self):
+        close = [name for name, run in self.runs.items() if abs(run.duration_error) <= 0.08]
+        self.assertGreaterEqual(10 * len(close), 9 * len(self.runs), compare.report(self.runs))
+
+    def test_the_logs_are_read_as_they_were_measured(self):
+        rows = list(csv.DictReader((compare.RUNS / "measured.csv").read_text().splitlines()))
+        self.assertEqual(len(rows), len(list(compare.RUNS.glob("*/*.zstd"))))
+        for row in rows:
+            with self.subTest(row["file"]):
+                result = Recording.read(compare.RUNS / row["file"]).result()
+                figures = {**vars(result), **result.course._asdict()}
+                del figures["course"]
+                self.assertEqual(
+                    {key: str(value) for key, value in figures.items()},
+                    {key: row[key] for key in figures},
+                )
