@@ -64,5 +64,5 @@ def with_task_times(scenario: Json, times_ms: dict[str, dict[int, int]]) -> Json
 def compare(scenario: Json, recording: Recording) -> Comparison:
     # With a cache, the times would hold the recomputation that the simulator should predict.
     if not has_cache(scenario):
-        scenario = with_task_times(scenario, recording.task_times_ms())
+        scenario = with_task_times(scenario, recording.task_times_ms(scenario.get("faults", [])))
     return Comparison(recording.result(), simulator.sweep(scenario, SEEDS))

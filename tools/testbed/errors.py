@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+import traceback
 from typing import Callable, NoReturn
 
 CANNOT_CHECK = 2
@@ -21,4 +22,6 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
         sys.exit(main())
     except (TestbedError, OSError) as error:
         print(f"testbed: {error}", file=sys.stderr)
-        sys.exit(CANNOT_CHECK)
+    except Exception:  # Python's own status for it would read as a verdict.
+        traceback.print_exc()
+    sys.exit(CANNOT_CHECK)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,13 +11,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from errors import TestbedError
+from listener import matches, task_fields
+from pinning import TASK_SELECTORS, only
 from result import Course, Result
 from simulator import Json
 
+# Lines of N.faults that are no faults: a freeze ends, and the testbed stops the application.
 THAW = "thaw_executor"
+TIME_LIMIT = "time_limit"
 NOT_TASK_FAILURES = ("Success", "TaskKilled", "Resubmitted")
 # Spark's words for an idle executor that dynamic allocation kills, or decommissions.
 RELEASES = ("killed by driver", "spark scale down")
+
+# Spark's words for each reason that a trace gives for a failed job. The first match counts.
+FAILURE_REASONS = {
+    "Master removed our application": "executor_failures",
+    "failed the maximum allowable number of times": "consecutive_attempts",
+    "resubmitted for the maximum allowable number of times": "max_attempts",
+    "cannot run anywhere": "unschedulable",
+    "cannot rollback": "indeterminate_rollback",
+    "times, most recent failure": "task_failures",
+    "cancelled job group": "cancelled",
+}
 
 
 class Hit(NamedTuple):
@@ -24,7 +40,7 @@ class Hit(NamedTuple):
 
     time_ms: int
     kind: str
-    target: str  # An executor; Spark's id of a task; or a job's position in the scenario.
+    target: str  # An executor, the task that wrote a lost output, or a job's position.
 
     def __str__(self) -> str:
         return f"{self.time_ms} {self.kind} {self.target}"
@@ -42,12 +58,9 @@ class Recording:
             raise TestbedError(f"{log}: {unpacked.stderr.decode().strip()}")
         try:
             events = [json.loads(line) for line in unpacked.stdout.splitlines()]
-            recording = Recording.of(events, _read_hits(log.with_suffix(".faults")))
+            return Recording.of(events, _read_hits(log.with_suffix(".faults")))
         except (ValueError, KeyError, TypeError):
             raise TestbedError(f"{log}: not an event log of Spark") from None
-        if not recording.events["JobStart"]:
-            raise TestbedError(f"{log}: no job starts in it")
-        return recording
 
     @staticmethod
     def of(events: list[Json], hits: list[Hit]) -> Recording:
@@ -56,11 +69,28 @@ class Recording:
             by_kind[event["Event"].removeprefix("SparkListener")].append(event)
         return Recording(by_kind, hits)
 
+    def _job_ends(self) -> list[Json]:
+        """Without those that the testbed brought about at its time limit."""
+        limit_ms = min((h.time_ms for h in self.hits if h.kind == TIME_LIMIT), default=math.inf)
+        return [end for end in self.events["JobEnd"] if end["Completion Time"] < limit_ms]
+
+    def failure_reasons(self) -> set[str]:
+        """In the words of a trace, or else in Spark's."""
+        reasons = set()
+        for end in self._job_ends():
+            if message := end["Job Result"].get("Exception", {}).get("Message"):
+                known = (name for words, name in FAILURE_REASONS.items() if words in message)
+                reasons.add(next(known, message.splitlines()[0]))
+        return reasons
+
     def result(self) -> Result:
-        starts, ends = self.events["JobStart"], self.events["JobEnd"]
-        succeeded = [end for end in ends if end["Job Result"]["Result"] == "JobSucceeded"]
-        outcome = "succeeded" if len(succeeded) == len(starts) else "failed"
-        end_ms = max(end["Completion Time"] for end in ends)
+        starts, ends = self.events["JobStart"], self._job_ends()
+        stops_ms = [hit.time_ms for hit in self.hits if hit.kind == TIME_LIMIT]
+        if not starts or not (ends or stops_ms):
+            raise TestbedError("no job both starts and ends in Spark's event log")
+        failed = any(end["Job Result"]["Result"] != "JobSucceeded" for end in ends)
+        outcome = "hung" if stops_ms else "failed" if failed else "succeeded"
+        end_ms = max(stops_ms + [end["Completion Time"] for end in ends])
         reasons = [end["Task End Reason"]["Reason"] for end in self.events["TaskEnd"]]
         return Result(
             Course(outcome, len(self.events["StageSubmitted"]), self._executors_lost()),
@@ -78,17 +108,41 @@ class Recording:
         }
         return sum(not any(words in reason for words in RELEASES) for reason in reasons.values())
 
-    def task_times_ms(self) -> dict[str, dict[int, int]]:
-        """By stage and partition, how long the first success held its slot."""
+    def task_times_ms(self, faults: list[Json]) -> dict[str, dict[int, int]]:
+        """By stage and partition, how long the first success held its slot.
+
+        What a pause or a slow_task added is taken out, since the simulator must add it again.
+        """
         stages = [submission["Stage Info"] for submission in self.events["StageSubmitted"]]
         names = {stage["Stage ID"]: stage["RDD Info"][0]["Name"] for stage in stages}
+        slowdowns = [fault for fault in faults if fault["kind"] == "slow_task"]
         times: dict[str, dict[int, int]] = defaultdict(dict)
         for end in self.events["TaskEnd"]:
-            if end["Task End Reason"]["Reason"] == "Success":
-                task = end["Task Info"]
-                held_ms = task["Finish Time"] - task["Launch Time"]
-                times[names[end["Stage ID"]]].setdefault(task["Partition ID"], held_ms)
+            if end["Task End Reason"]["Reason"] != "Success":
+                continue
+            info, task = end["Task Info"], task_fields(end, names[end["Stage ID"]])
+            held_ms = info["Finish Time"] - info["Launch Time"] - self._paused_ms(end)
+            for fault in slowdowns:
+                if matches(only(fault, *TASK_SELECTORS), task):
+                    held_ms /= fault["factor"]
+            times[task["stage"]].setdefault(task["partition"], round(held_ms))
         return times
+
+    def _paused_ms(self, end: Json) -> int:
+        """How long a task stood still on a frozen executor, or waited for blocks from one."""
+        info = end["Task Info"]
+        fetch_wait_ms = end["Task Metrics"]["Shuffle Read Metrics"]["Fetch Wait Time"]
+        paused_ms = 0
+        frozen_since: dict[str, int] = {}
+        for hit in self.hits:
+            if hit.kind == "freeze_executor":
+                frozen_since.setdefault(hit.target, hit.time_ms)
+            elif hit.kind == THAW:
+                start_ms = max(frozen_since.pop(hit.target), info["Launch Time"])
+                overlap_ms = max(min(hit.time_ms, info["Finish Time"]) - start_ms, 0)
+                is_own = hit.target == info["Executor ID"]
+                paused_ms += overlap_ms if is_own else min(overlap_ms, fetch_wait_ms)
+        return min(paused_ms, int(info["Finish Time"] - info["Launch Time"]))
 
 
 def _read_hits(path: Path) -> list[Hit]:
