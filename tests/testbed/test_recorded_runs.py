@@ -40,3 +40,22 @@ class RecordedRunsTest(unittest.TestCase):
                     {key: str(value) for key, value in figures.items()},
                     {key: row[key] for key in figures},
                 )
+
+
+class TaskTimesTest(unittest.TestCase):
+    def test_a_pause_is_no_part_of_a_tasks_own_time(self):
+        # Reducers sleep for 2 to 3 s, and the pause held some of them up for as much as 5 s.
+        recording = Recording.read(compare.RUNS / "pause-short/1.zstd")
+        held_ms = [
+            end["Task Info"]["Finish Time"] - end["Task Info"]["Launch Time"]
+            for end in recording.events["TaskEnd"]
+        ]
+        own_ms = recording.task_times_ms([])["reduce"].values()
+        self.assertGreater(max(held_ms), 7000)
+        self.assertTrue(all(1900 < ms < 3500 for ms in own_ms), own_ms)
+
+    def test_a_slowdown_is_no_part_of_it_either(self):
+        # The task slept for 1.7 times 18 s.
+        recording = Recording.read(compare.RUNS / "dynamic-decommission-rerun/1.zstd")
+        fault = {"kind": "slow_task", "stage": "map", "partition": 1, "attempt": 0, "factor": 1.7}
+        self.assertAlmostEqual(recording.task_times_ms([fault])["map"][1], 18_000, delta=1000)
