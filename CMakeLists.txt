@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(stagesim VERSION 0.1.0 LANGUAGES CXX
+project(stagesim VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "A deterministic simulator of Apache Spark's scheduling protocol")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

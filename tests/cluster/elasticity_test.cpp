@@ -88,8 +88,9 @@ TEST_CASE("with the shuffle service, idle executors go after a minute, down to t
     const Simulated run(two_bursts(), {"spark.shuffle.service.enabled=true",
                                        "spark.dynamicAllocation.minExecutors=2"});
     CHECK(run.count("executor_removed reason=idle") == 28);
-    const Duration idle = run.time_of("executor_removed") - run.time_of("task_ended");
+    const Duration idle = run.time_of("executor_exited") - run.time_of("task_ended");
     CHECK((idle >= 60s && idle <= 60200ms));
+    CHECK(run.time_of("executor_removed") == run.time_of("executor_exited") + 5s);
     CHECK(run.count("task_launched stage=map") == 30);
     CHECK(run.summary().executors_lost == 0);
 }

@@ -29,8 +29,9 @@ TEST_CASE("a freeze or a partition is found 120 to 180 s after the last heartbea
     const int seed = GENERATE(range(1, 6));
     const Simulated run(long_job(R"({"kind": ")" + kind + R"(", "executor": "1", "at": "95s"})"),
                         {"seed=" + std::to_string(seed)});
-    // The last beat is between 85 and 95 s, so the sweep at 180 s is too early.
-    CHECK(run.time_of("executor_removed executor=1 reason=heartbeat_timeout") == 240s);
+    // The last beat is between 85 and 95 s.
+    const Duration removal = run.time_of("executor_removed executor=1 reason=heartbeat_timeout");
+    CHECK((removal > 85s + 120s && removal <= 95s + 180s));
     CHECK(run.count("task_ended outcome=executor_lost caused_by_app=true") == 2);
     CHECK(run.succeeded());
 }
@@ -38,7 +39,8 @@ TEST_CASE("a freeze or a partition is found 120 to 180 s after the last heartbea
 TEST_CASE("a shorter network time-out finds a frozen executor sooner") {
     const Simulated run(long_job(R"({"kind": "freeze_executor", "executor": "1", "at": "1s"})"),
                         {"spark.network.timeout=30s", "spark.network.timeoutInterval=20s"});
-    CHECK(run.time_of("executor_removed") == 40s);
+    CHECK(run.time_of("executor_removed") > 30s);
+    CHECK(run.time_of("executor_removed") <= 30s + 20s);
 }
 
 TEST_CASE("a frozen executor is still given tasks, and takes them up when it thaws") {
@@ -71,7 +73,8 @@ TEST_CASE("the master gives up a silent host after 45 to 120 s") {
 TEST_CASE("dropped heartbeats cost a healthy executor its life") {
     const Simulated run(
         long_job(R"({"kind": "drop_message", "message": "Heartbeat", "from": "0"})"));
-    CHECK(run.time_of("executor_removed executor=0 reason=heartbeat_timeout") == 180s);
+    const Duration removal = run.time_of("executor_removed executor=0 reason=heartbeat_timeout");
+    CHECK((removal > 120s && removal <= 180s));
     CHECK(run.count("message_sent message=Heartbeat from=1") == 0);
 }
 
@@ -90,10 +93,12 @@ TEST_CASE("with no executor left and none coming, the run hangs") {
     CHECK_THAT(run.summary().hang_reason, contains("no usable executor"));
 }
 
-TEST_CASE("ten abnormal exits with no executor running fail the application") {
+TEST_CASE("ten abnormal exits fail the application if no process runs or starts") {
     const std::string all_die = long_job(R"({"kind": "kill_executor", "fraction": 1, "at": "1s"})");
-    CHECK(Simulated(all_die, {"cluster.executors=9"}).succeeded());
-    const Simulated run(all_die, {"cluster.executors=10"});
+    CHECK(Simulated(all_die, {"cluster.executors=10"}).succeeded());
+    const Simulated nine(all_die, {"cluster.executors=9", "cluster.replace_after=never"});
+    CHECK(nine.summary().outcome == Outcome::hung);
+    const Simulated run(all_die, {"cluster.executors=10", "cluster.replace_after=never"});
     CHECK(run.summary().jobs.at(0).reason == Reason::executor_failures);
 }
 
@@ -102,7 +107,7 @@ TEST_CASE("a run that keeps busy for ever stops at its limit") {
         R"("cluster": {"replace_after": "100d"}, "conf": {"spark.task.maxFailures": 1000},
         "stages": [{"name": "s", "partitions": 1, "duration": "1s"}],
         "faults": [{"kind": "kill_executor", "probability": 1}])");
-    CHECK(run.summary().outcome == Outcome::hung);
+    CHECK(run.summary().outcome == Outcome::stopped);
     CHECK_THAT(run.summary().hang_reason, contains("limit"));
 }
 

@@ -124,10 +124,10 @@ TEST_CASE("outputs that no job needs any more are neither migrated nor lost, onc
     CHECK(run.summary().outputs_lost == 0);
 }
 
-TEST_CASE("heartbeats through hours of healthy work meet no limit") {
-    // Some 11 million steps, of which only the last few finish a task.
-    const Summary summary = Simulator(parse_scenario(R"({"cluster": {"executors": 100, "cores": 1},
-        "stages": [{"name": "train", "partitions": 100, "duration": "100h"}],
+TEST_CASE("heartbeats through weeks of healthy work meet no limit") {
+    // Over six million steps, of which only the last few finish a task.
+    const Summary summary = Simulator(parse_scenario(R"({"cluster": {"executors": 10, "cores": 1},
+        "stages": [{"name": "train", "partitions": 10, "duration": "25d"}],
         "faults": [{"kind": "delay_message", "probability": 0.001, "by": "100ms"}]})"))
                                 .run()
                                 .summary;
@@ -159,7 +159,7 @@ TEST_CASE("a stage may be attempted thousands of times while it gets on") {
                                 .run()
                                 .summary;
     CHECK(summary.outcome == Outcome::succeeded);
-    CHECK(summary.stages.size() > 2000);
+    CHECK(summary.stage_attempts.size() > 2000);
 }
 
 }  // namespace

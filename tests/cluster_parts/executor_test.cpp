@@ -71,6 +71,7 @@ TEST_CASE_METHOD(ExecutorBench, "a fetch retries a source that died, but not a m
         CHECK(times_of<FetchFailed>() == Times{15003ms});
     }
     SECTION("a missing file") {
+        events.emit_cause(FaultInjected{.kind = FaultKind::lose_map_output});
         files.lose(map_stage, 1, second);
         launch(first, reduce_stage);
         run_until(1min);

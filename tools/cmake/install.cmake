@@ -8,7 +8,7 @@ install(TARGETS stagesim_library ${components} EXPORT stagesim-targets)
 install(EXPORT stagesim-targets NAMESPACE stagesim:: DESTINATION ${package_dir})
 install(DIRECTORY include/stagesim TYPE INCLUDE)
 
-write_basic_package_version_file(stagesim-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(stagesim-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES tools/cmake/stagesim-config.cmake tools/cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/stagesim-config-version.cmake
         DESTINATION ${package_dir})
