@@ -21,14 +21,6 @@ struct RunContext {
         return Random(seed, purpose, keys...);
     }
 
-    enum class Sweeper : std::uint8_t { driver, master };
-
-    /// When a periodic sweep last ran before the run began. Its process started some time before
-    /// the first job, so that may be anywhere in the period.
-    [[nodiscard]] Instant sweep_origin(Sweeper sweeper, Duration period) const {
-        return Instant{} - Duration{random(Purpose::sweep_phase, sweeper).below(period.count())};
-    }
-
     const Model& model;
     const Settings& settings;
     const std::uint64_t seed;

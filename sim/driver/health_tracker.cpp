@@ -1,6 +1,7 @@
 #include "driver/health_tracker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace stagesim::scheduler {
 
@@ -35,14 +36,14 @@ void HealthTracker::update_for_fetch_failure(ExecutorId map_executor) {
 }
 
 void HealthTracker::exclude(ExecutorId executor) {
-    if (executors_.contains(executor)) return;
+    if (std::exchange(barred_executors_[executor], true)) return;
     ++excluded_executors_on_[context_.executors[executor].host];
     executors_[executor] =
         start_exclusion(context_.events.emit(ExecutorExcluded{executor}), {.executor = executor});
 }
 
 void HealthTracker::exclude(HostId host) {
-    if (hosts_.contains(host)) return;
+    if (std::exchange(barred_hosts_[host], true)) return;
     hosts_[host] = start_exclusion(context_.events.emit(HostExcluded{host}), {.host = host});
 }
 
@@ -74,9 +75,13 @@ void HealthTracker::lift_expired() {
     };
     lift_from(executors_, [this](ExecutorId executor) {
         --excluded_executors_on_[context_.executors[executor].host];
+        barred_executors_[executor] = false;
         context_.events.emit(ExecutorUnexcluded{executor});
     });
-    lift_from(hosts_, [this](HostId host) { context_.events.emit(HostUnexcluded{host}); });
+    lift_from(hosts_, [this](HostId host) {
+        barred_hosts_[host] = false;
+        context_.events.emit(HostUnexcluded{host});
+    });
 }
 
 std::optional<Millis> HealthTracker::last_expiry() const {

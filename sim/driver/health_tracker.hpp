@@ -27,9 +27,9 @@ public:
 
     [[nodiscard]] bool any_excluded() const { return next_expiry_.has_value(); }
     [[nodiscard]] std::size_t exclusions() const { return executors_.size() + hosts_.size(); }
-    [[nodiscard]] bool is_excluded(HostId host) const { return hosts_.contains(host); }
+    [[nodiscard]] bool is_excluded(HostId host) const { return barred_hosts_[host]; }
     [[nodiscard]] bool bars(Place place) const {
-        return any_excluded() && (executors_.contains(place.executor) || is_excluded(place.host));
+        return any_excluded() && (barred_executors_[place.executor] || is_excluded(place.host));
     }
     /// The first time at which an offer lifts every exclusion, if there is one.
     [[nodiscard]] std::optional<Millis> last_expiry() const;
@@ -51,6 +51,9 @@ private:
     std::map<ExecutorId, std::vector<Millis>> failure_expiries_;
     std::map<ExecutorId, Exclusion> executors_;
     std::map<HostId, Exclusion> hosts_;
+    // The keys of those two, for every offer to look up.
+    ById<ExecutorId, bool> barred_executors_;
+    ById<HostId, bool> barred_hosts_;
     std::map<HostId, std::int32_t> excluded_executors_on_;
     std::optional<Millis> next_expiry_;
     Millis last_expiry_{};

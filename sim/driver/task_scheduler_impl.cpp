@@ -86,7 +86,7 @@ void TaskSchedulerImpl::share_offers() {
     pools_.visit_takers(offers_, [&](TaskSetManager& set) {
         if (offers_.any_room()) {
             give_turn(set);
-            return true;
+            return offers_.any_room() || context_.excludes_on_failure();
         }
         // With no room left, a turn matters only to a set that is found to be unschedulable.
         any_stuck = any_stuck || unschedulable_.any_stuck();

@@ -28,7 +28,7 @@ public:
         std::int32_t attempts = 0;
         std::int32_t failures = 0;
         std::int16_t copies = 0;   ///< As in Spark, a success does not give its copy back.
-        std::uint8_t unended = 0;  ///< Attempts whose end has not been handled.
+        std::uint8_t running = 0;  ///< Attempts that have not reported.
         bool successful : 1 = false;
         bool speculatable : 1 = false;
 

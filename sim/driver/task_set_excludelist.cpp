@@ -13,29 +13,20 @@ void TaskSetExcludelist::update_for_failed_task(ExecutorId executor, std::int32_
     of_task = {of_task.count + 1, context_.now()};
     on_executor.last_cause = context_.events.cause();
     ++on_host.by_index[index];
+    has_failures_[host] = true;
 
-    if (on_executor.excluded) return;
+    if (excluded_executors_[executor]) return;
     if (std::ssize(on_executor.by_index) < limits.stage_failed_tasks_per_executor) return;
-    on_executor.excluded = true;
+    excluded_executors_[executor] = true;
     const CauseScope scope(context_.events,
                            context_.events.emit(ExecutorExcludedForStage{
                                executor, attempt_.node, attempt_.stage, attempt_.attempt}));
 
-    if (on_host.excluded) return;
+    if (excluded_hosts_[host]) return;
     if (++on_host.excluded_executors < limits.stage_failed_executors_per_node) return;
-    on_host.excluded = true;
+    excluded_hosts_[host] = true;
     context_.events.emit(
         HostExcludedForStage{host, attempt_.node, attempt_.stage, attempt_.attempt});
-}
-
-bool TaskSetExcludelist::may_bar(HostId host) const {
-    return context_.settings.exclusion.task_and_stage && hosts_.contains(host);
-}
-
-bool TaskSetExcludelist::bars_stage(Place place) const {
-    if (!may_bar(place.host)) return false;
-    const ExecutorFailures* on_executor = lookup(executors_, place.executor);
-    return hosts_.at(place.host).excluded || (on_executor != nullptr && on_executor->excluded);
 }
 
 bool TaskSetExcludelist::bars_task(Place place, std::int32_t index) const {

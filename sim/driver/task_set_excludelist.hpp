@@ -5,6 +5,7 @@
 
 #include "driver/context.hpp"
 #include "driver/task_set.hpp"
+#include "events/by_id.hpp"
 
 namespace stagesim::scheduler {
 
@@ -18,7 +19,6 @@ public:
 
     struct ExecutorFailures {
         std::map<std::int32_t, TaskFailures> by_index;
-        bool excluded = false;
         EventId last_cause = EventId::none;
     };
 
@@ -29,10 +29,15 @@ public:
 
     // With only the application level switched on, failures are counted but bar nothing.
 
-    [[nodiscard]] bool bars_stage(Place place) const;
+    [[nodiscard]] bool bars_stage(Place place) const {
+        return may_bar(place.host) &&
+               (excluded_hosts_[place.host] || excluded_executors_[place.executor]);
+    }
     [[nodiscard]] bool bars_task(Place place, std::int32_t index) const;
     /// False if nothing has failed on the host, so that it bars no task.
-    [[nodiscard]] bool may_bar(HostId host) const;
+    [[nodiscard]] bool may_bar(HostId host) const {
+        return context_.settings.exclusion.task_and_stage && has_failures_[host];
+    }
     [[nodiscard]] std::size_t hosts_with_failures() const { return hosts_.size(); }
 
     [[nodiscard]] const std::map<ExecutorId, ExecutorFailures>& failures() const {
@@ -43,13 +48,16 @@ private:
     struct HostFailures {
         std::map<std::int32_t, std::int32_t> by_index;
         std::int32_t excluded_executors = 0;
-        bool excluded = false;
     };
 
     Context& context_;
     const StageAttempt& attempt_;
     std::map<ExecutorId, ExecutorFailures> executors_;
     std::map<HostId, HostFailures> hosts_;
+    // Every offer asks for these, and one of the whole cluster asks for each idle executor.
+    ById<HostId, bool> has_failures_;
+    ById<HostId, bool> excluded_hosts_;
+    ById<ExecutorId, bool> excluded_executors_;
 };
 
 }  // namespace stagesim::scheduler

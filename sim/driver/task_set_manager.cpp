@@ -96,7 +96,7 @@ void TaskSetManager::launch(Pick pick, ExecutorId executor, bool speculative) {
         progress.last_attempt = task;
         ++progress.attempts;
         ++progress.copies;
-        ++progress.unended;
+        ++progress.running;
     });
     runner.last_task = task;
     ++runner.running_tasks;
@@ -129,11 +129,7 @@ void TaskSetManager::stop_running(TaskInfo& info) {
     info.state = TaskInfo::State::reported;
     --running_tasks_;
     --context_.executors[info.executor].running_tasks;
-}
-
-void TaskSetManager::mark_ended(TaskInfo& info) {
-    info.state = TaskInfo::State::ended;
-    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.unended; });
+    tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.running; });
 }
 
 void TaskSetManager::handle_report(TaskId task, TaskOutcome outcome) {
@@ -149,9 +145,9 @@ void TaskSetManager::handle_successful_task(TaskId task) {
         handle_failed_task({.task = task, .outcome = TaskOutcome::killed});
         return;
     }
-    mark_ended(info);
+    info.state = TaskInfo::State::ended;
     if (speculation_) speculation_->task_succeeded(info);
-    if (tasks_[info.index].unended > 0) kill_other_attempts(info.index);
+    if (tasks_[info.index].running > 0) kill_other_attempts(info.index);
     mark_successful(info.index);
     post_task_end({.task = task, .outcome = TaskOutcome::success});
 }
@@ -160,9 +156,10 @@ void TaskSetManager::handle_successful_task(TaskId task) {
 template <class Action>
 void TaskSetManager::for_each_running_attempt(std::int32_t index, Action action) const {
     TaskId task = tasks_[index].last_attempt;
-    for (int left = tasks_[index].unended; left > 0; task = context_.tasks[task].previous_attempt) {
-        if (context_.tasks[task].state != TaskInfo::State::ended) --left;
-        if (context_.tasks[task].is_running()) action(task);
+    for (int left = tasks_[index].running; left > 0; task = context_.tasks[task].previous_attempt) {
+        if (!context_.tasks[task].is_running()) continue;
+        --left;
+        action(task);
     }
 }
 
@@ -188,7 +185,7 @@ void TaskSetManager::mark_partition_completed(std::int32_t partition) {
 
 void TaskSetManager::handle_failed_task(const TaskResult& result, bool caused_by_app) {
     TaskInfo& info = context_.tasks[result.task];
-    mark_ended(info);
+    info.state = TaskInfo::State::ended;
     tasks_.update(info.index, [](TaskSet::Progress& progress) { --progress.copies; });
     if (is_fetch_failure(result.outcome)) {
         // This attempt of the stage is over, so the task is not to be retried in it.

@@ -77,7 +77,6 @@ private:
     [[nodiscard]] bool declines_all_alike(Place offered) const;
     void launch(Pick pick, ExecutorId executor, bool speculative);
     void stop_running(TaskInfo& info);
-    void mark_ended(TaskInfo& info);
     template <class Action>
     void for_each_running_attempt(std::int32_t index, Action action) const;
     [[gnu::noinline]] void kill_other_attempts(std::int32_t index);

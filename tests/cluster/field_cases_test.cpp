@@ -136,14 +136,10 @@ TEST_CASE("heartbeats through weeks of healthy work meet no limit") {
 
 TEST_CASE(
     "idle executors that are decommissioned with their output make a circle, which is named") {
-    // Whoever has done a short task is idle for as long as another's long one takes, and vice
-    // versa.
+    // Real Spark was still in this circle when its job was cancelled.
+    Scenario scenario = read_scenario("tests/testbed/runs/dynamic-decommission-loop/scenario.json");
+    scenario.faults.clear();
     const bool migrates = GENERATE(false, true);
-    Scenario scenario = parse_scenario(R"({"cluster": {"cores": 1},
-        "conf": {"spark.dynamicAllocation.enabled": true, "spark.shuffle.service.enabled": true,
-                 "spark.dynamicAllocation.minExecutors": 0, "spark.decommission.enabled": true},
-        "stages": [{"name": "m", "partitions": 3, "duration": ["100s", "150s", "190s"]},
-                   {"name": "r", "partitions": 1, "duration": "1s", "parents": ["m"]}]})");
     if (migrates) scenario.conf["spark.storage.decommission.enabled"] = "true";
     const Summary summary = Simulator(scenario).run().summary;
     CHECK(summary.outcome == (migrates ? Outcome::succeeded : Outcome::stopped));

@@ -132,7 +132,7 @@ TEST_CASE_METHOD(LeavingBench, "only a scan that begins after the last task has 
     run_until(5min);
     CHECK(times_of<MigrationStarted>() == Times{30500ms});
     CHECK(moves.arguments.size() == 1);
-    CHECK(times_of<ExecutorExited>() == Times{60500ms});
+    CHECK(times_of<ExecutorExited>() == Times{61500ms});
 }
 
 TEST_CASE_METHOD(LeavingBench, "a peer that is leaving costs no attempt, and a frozen one does") {

@@ -69,10 +69,11 @@ SweepResult sweep_until_interrupted(const Grid& grid, SweepOptions options,
 }
 
 Exit run(const Arguments& arguments) {
-    SweepOptions options{.deadline = arguments.duration("deadline"),
-                         .shard = parse_shard(arguments.value("shard").value_or("1/1")),
-                         .resume = arguments.has("resume"),
-                         .requirements = requirements_of(arguments)};
+    SweepOptions options;
+    options.deadline = arguments.duration("deadline");
+    options.shard = parse_shard(arguments.value("shard").value_or("1/1"));
+    options.resume = arguments.has("resume");
+    options.requirements = requirements_of(arguments);
     options.runs = arguments.integer("runs", 1, max_runs).value_or(options.runs);
     const Grid grid = read_grid(arguments);
     const SweepOutputs outputs(arguments);

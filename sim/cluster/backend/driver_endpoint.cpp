@@ -190,12 +190,13 @@ void DriverEndpoint::launch_task(const TaskLaunched& launch, bool writes_shuffle
                                     .task = launch.task,
                                     .stage = launch.stage,
                                     .partition = launch.partition});
-    envelope.description = {.stage_id = launch.stage_id,
-                            .stage_attempt = launch.stage_attempt,
-                            .attempt = launch.attempt,
-                            .epoch = launch.epoch,
-                            .not_before = stage_ready_[launch.stage_id],
-                            .writes_shuffle = writes_shuffle};
+    TaskDescription& description = envelope.description;
+    description.stage_id = launch.stage_id;
+    description.stage_attempt = launch.stage_attempt;
+    description.attempt = launch.attempt;
+    description.epoch = launch.epoch;
+    description.not_before = stage_ready_[launch.stage_id];
+    description.writes_shuffle = writes_shuffle;
 }
 
 void DriverEndpoint::kill_task(const TaskKillRequested& kill) {

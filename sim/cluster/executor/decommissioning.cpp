@@ -44,8 +44,12 @@ void Decommissioning::poll(ExecutorId executor) {
 }
 
 bool Decommissioning::may_leave(const Executor& process) const {
-    const bool has_moved_all = !settings_.migrate_shuffle_blocks || process.has_nothing_to_move ||
-                               process.departure->has_nowhere_to_go;
+    const Departure& departure = *process.departure;
+    // A scan takes a moment, so its finding comes too late for a poll of the same second.
+    const bool is_scan_over = departure.last_scan < run_.now();
+    const bool has_moved_all =
+        !settings_.migrate_shuffle_blocks ||
+        (is_scan_over && (process.has_nothing_to_move || departure.has_nowhere_to_go));
     return has_moved_all && !process.is_frozen() && process.running_tasks().empty();
 }
 

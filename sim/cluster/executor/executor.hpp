@@ -68,6 +68,7 @@ struct Departure {
     std::deque<Uploader> uploaders;
     std::vector<ExecutorId> spare_peers;  ///< The next to be used is last.
     std::uint64_t uploads = 0;
+    Instant last_scan;
     bool has_nowhere_to_go = false;
 };
 

@@ -26,6 +26,7 @@ void Migration::scan(ExecutorId executor) {
     Departure& departure = departure_of(executor);
     if (departure.has_nowhere_to_go || executors_[executor].is_frozen()) return;
 
+    departure.last_scan = run_.now();
     const std::int32_t queued = queue_new_outputs(executor);
     const auto is_busy = [](const Departure::Uploader& uploader) { return !!uploader.uploading; };
     executors_[executor].has_nothing_to_move =

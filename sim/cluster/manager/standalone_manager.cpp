@@ -66,8 +66,9 @@ void StandaloneManager::review_host(HostId host) {
     const Instant phase{
         Duration{run_.random(Purpose::heartbeat_phase, host, 0).below(interval.count())}};
     const Instant last_beat = next_tick(run_.now(), interval, phase) - interval;
-    const Instant sweep = next_tick(last_beat + time_out, time_out,
-                                    run_.sweep_origin(RunContext::Sweeper::master, time_out));
+    // The master was there long before the application.
+    const Instant first_sweep{-Duration{run_.random(Purpose::sweep_phase).below(time_out.count())}};
+    const Instant sweep = next_tick(last_beat + time_out, time_out, first_sweep);
     worker.time_out =
         run_.clock.at<&StandaloneManager::time_out_worker>(std::max(sweep, run_.now()), this, host);
 }

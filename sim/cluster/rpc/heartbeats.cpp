@@ -5,9 +5,19 @@
 #include "kernel/arithmetic.hpp"
 
 namespace stagesim {
+namespace {
+
+/// The sweep runs from the driver's start, which comes before the first job. This is the median and
+/// the spread of that lead in 19 public event logs.
+constexpr LogNormal driver_lead{std::chrono::seconds(17), 1.5};
+
+}  // namespace
 
 Heartbeats::Heartbeats(RunContext& run, RpcBus& bus)
-    : run_(run), settings_(run.settings.rpc), bus_(bus) {
+    : run_(run),
+      settings_(run.settings.rpc),
+      bus_(bus),
+      first_sweep_(-run.random(Purpose::sweep_phase, ExecutorId::driver).draw(driver_lead)) {
     bus.on_message<&Heartbeats::on_heartbeat>(MessageKind::heartbeat, *this);
     bus.on_message<&Heartbeats::on_response>(MessageKind::heartbeat_response, *this);
     bus.on_time_out<&Heartbeats::on_time_out>(MessageKind::heartbeat, *this);
@@ -132,9 +142,8 @@ void Heartbeats::beat(ExecutorId executor) {
 /// The sweep runs at a fixed rate, so the one that will find the executor is known in advance.
 void Heartbeats::set_expiry(ExecutorId executor, AlarmKind kind) {
     Pulse& pulse = pulses_[executor];
-    const Duration period = settings_.timeout_interval;
-    const Instant sweep = next_tick(pulse.last_seen + settings_.heartbeat_timeout, period,
-                                    run_.sweep_origin(RunContext::Sweeper::driver, period));
+    const Instant sweep = next_tick(pulse.last_seen + settings_.heartbeat_timeout,
+                                    settings_.timeout_interval, first_sweep_);
     run_.clock.cancel(pulse.expiry);
     pulse.expiry =
         run_.clock.at<&Heartbeats::expire>(std::max(sweep, run_.now()), this, executor, kind);

@@ -60,6 +60,7 @@ private:
     RunContext& run_;
     const RpcSettings& settings_;
     RpcBus& bus_;
+    Instant first_sweep_;
     Callback<ExecutorId> on_expiry_;
     Callback<ExecutorId> on_giving_up_;
     ById<ExecutorId, Pulse> pulses_;

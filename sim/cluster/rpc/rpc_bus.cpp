@@ -155,9 +155,10 @@ EventId RpcBus::last_trouble(ExecutorId executor) const {
 
 void RpcBus::arrive(Envelope* envelope) {
     --in_flight_;
-    const Lane lane = lane_of(envelope->message);
-    if (connection(lane.executor).ever_troubled && intercept(*envelope, lane)) [[unlikely]]
-        return;
+    if (!troubles_.empty()) [[unlikely]] {
+        const Lane lane = lane_of(envelope->message);
+        if (connection(lane.executor).ever_troubled && intercept(*envelope, lane)) return;
+    }
     deliver(*envelope);
 }
 
