@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "driver/dag_events.hpp"
-#include "driver/decommissioning.hpp"
+#include "driver/decommission_notices.hpp"
 #include "driver/executor_table.hpp"
 #include "driver/graph.hpp"
 #include "driver/millis.hpp"
@@ -29,7 +29,7 @@ struct Context {
     const Settings& settings;
     EventStream& events;
     SchedulerBackend& backend;
-    Decommissioning decommissioning{settings.decommission.retained_removed_executors};
+    DecommissionNotices decommissioning{settings.decommission.retained_removed_executors};
     ExecutorTable executors{};
     TaskTable tasks{};
     std::vector<Timer> timers{};

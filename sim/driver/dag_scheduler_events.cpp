@@ -119,7 +119,7 @@ void DagScheduler::queue_for_resubmission(Stage& stage, Stage& map_stage) {
 /// One failed fetch condemns all of the executor's outputs, though it goes on running tasks.
 void DagScheduler::remove_unfetchable_outputs(ExecutorId executor, std::int32_t epoch) {
     const ShuffleSettings& settings = context_.settings.shuffle;
-    const Decommissioning::Notice* notice = context_.decommissioning.find(executor);
+    const DecommissionNotices::Notice* notice = context_.decommissioning.find(executor);
     const bool host_leaving = notice != nullptr && notice->whole_host;
     failure_epochs_.raise(executor, epoch);
     if (host_leaving || files_lost_epochs_.raise(executor, epoch)) {

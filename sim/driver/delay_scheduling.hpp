@@ -40,7 +40,7 @@ private:
     const Context& context_;
     const TaskSet& tasks_;
     PendingTasks& pending_;
-    unsigned levels_;  ///< One bit for each.
+    unsigned levels_;  ///< One bit for each level at which the set has tasks.
     Locality current_;
     bool refused_since_reset_ = false;
     Millis wait_start_;

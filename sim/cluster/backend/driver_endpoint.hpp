@@ -69,7 +69,7 @@ private:
         bool decommissioning = false;
         bool whole_host = false;
         LossReason pending = LossReason::none;  ///< Why the driver wants it gone.
-        Instant blamed{Duration{-1}};           ///< By a fetch failure.
+        Instant blamed{Duration{-1}};           ///< When a fetch failure last named it.
     };
 
     void on_register(const Envelope& request);

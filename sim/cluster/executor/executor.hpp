@@ -12,6 +12,7 @@
 namespace stagesim {
 
 /// An executor's MapOutputTrackerWorker.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct TrackerCache {
     struct Entry {
         ShuffleId shuffle;
@@ -54,8 +55,8 @@ struct Departure {
     struct Uploader {
         ExecutorId peer = ExecutorId::none;
         std::optional<Pending> uploading;
-        Transfer sent;      ///< On its own link.
-        Transfer received;  ///< On the peer's.
+        Transfer sent;      ///< The upload on the sender's link.
+        Transfer received;  ///< The same bytes on the peer's link.
         Duration round_trips{};
         Alarm done;
 
@@ -73,6 +74,7 @@ struct Departure {
 };
 
 /// An executor's process, as it really is. The driver's view of it is in DriverEndpoint.
+// NOLINTNEXTLINE(bugprone-exception-escape): as for TrackerCache.
 struct Executor {
     HostId host = HostId::none;
     std::int32_t cores = 0;
@@ -93,9 +95,10 @@ struct Executor {
     Warmth warmth;
     std::vector<MapOutput> unqueued_outputs;  ///< Listed only if outputs can migrate.
     std::unique_ptr<Departure> departure;
-    LossReason told_to_end = LossReason::none;  ///< While it was frozen.
-    EventId trouble = EventId::none;            ///< Its exit, or the fault that froze it.
-    EventId out_since = EventId::none;          ///< The freeze that it died in, or else the same.
+    /// Why it has been told to end, if it has. A frozen process lives on for a while.
+    LossReason told_to_end = LossReason::none;
+    EventId trouble = EventId::none;    ///< Its exit, or the fault that froze it.
+    EventId out_since = EventId::none;  ///< The freeze that it died in, or else the same.
 
     [[nodiscard]] bool is_frozen() const { return freezes > 0; }
     [[nodiscard]] bool is_responsive() const { return alive && !is_frozen(); }

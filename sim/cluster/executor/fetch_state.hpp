@@ -43,7 +43,7 @@ struct FetchState {
     std::vector<TroubledRequest> troubles;
     /// More sources are in trouble than `troubles` may hold, so they must be looked for again.
     bool more_troubles = false;
-    TaskReport failure;  ///< Once it has failed.
+    TaskReport failure;  ///< What the task reports, once the fetch has failed.
 
     /// When all has arrived, if no source is in trouble.
     [[nodiscard]] Instant end() const { return std::max(transfer.end(), retries_end); }

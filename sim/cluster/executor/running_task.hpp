@@ -24,7 +24,7 @@ struct alignas(64) RunningTask {
     Duration work{};  ///< Left to compute at full speed, as of the last time the alarm was set.
     union {
         FetchState* fetch = nullptr;  ///< From locating until it no longer needs its inputs.
-        RunningTask* next_spare;      ///< While it is over.
+        RunningTask* next_spare;      ///< The next in its executor's list, while it is over.
     };
 };
 

@@ -70,7 +70,7 @@ private:
     Recycler<FetchState> fetches_;
     std::int64_t waiting_fetches_ = 0;
     Alarm review_;
-    std::vector<Party> changed_;  // Since the last review.
+    std::vector<Party> changed_;  // Whose health has changed since the last review.
 };
 
 }  // namespace stagesim

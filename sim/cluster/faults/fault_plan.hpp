@@ -16,7 +16,7 @@ bool is_rule(FaultKind kind);
 
 struct PlannedFault {
     const Fault* spec = nullptr;
-    std::uint64_t key = 0;  ///< For its draws.
+    std::uint64_t key = 0;  ///< Keys its random draws.
     /// Its `when`; or, if it has no trigger, the first event that gives it a target.
     std::optional<EventMatcher> trigger;
     std::optional<EventMatcher> message_filter;

@@ -23,7 +23,7 @@ private:
     friend class Links;
 
     Instant end_;
-    Duration length_{};  // With the link to itself.
+    Duration length_{};  // What it would take if it had the link to itself.
     Duration finish_{};  // What its queue will have been served by then.
     ExecutorId link_ = ExecutorId::none;
     ExecutorId owner_ = ExecutorId::none;

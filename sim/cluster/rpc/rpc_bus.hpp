@@ -121,7 +121,7 @@ private:
 
     struct Connection {
         std::array<Instant, 2> last_arrival;
-        std::array<std::uint32_t, 2> drawn{};  ///< How many latencies.
+        std::array<std::uint32_t, 2> drawn{};  ///< Latencies drawn so far, which keys the next.
         bool ever_troubled = false;
         bool stalled = false;
         bool paused = false;

@@ -23,7 +23,7 @@ std::int64_t attempt_limit(const Settings& settings) {
 std::string_view known_circle(const Effort& before, const Effort& now) {
     constexpr std::int64_t rounds_that_are_no_accident = 100;
     if (now.idle_decommissions - before.idle_decommissions < rounds_that_are_no_accident) return "";
-    return ". Spark would not finish either: dynamic allocation keeps decommissioning idle "
+    return ". Spark goes in the same circle: dynamic allocation keeps decommissioning idle "
            "executors that hold map output, and those tasks then run again. Have the output "
            "migrate (spark.storage.decommission.enabled and "
            "spark.storage.decommission.shuffleBlocks.enabled), or turn "

@@ -119,7 +119,7 @@ private:
     }
 
     [[gnu::noinline]] void stop_at_limit(std::string_view limit) {
-        stop(fmt::format("the run was still busy at stagesim's limit of {}", limit));
+        stop(fmt::format("it was still busy at the limit of {}", limit));
     }
 
     void end(Outcome outcome, const Hang& why) {
@@ -148,7 +148,7 @@ bool ClusterRun::advance(std::int64_t steps) {
 }
 
 void ClusterRun::cancel() {
-    state_->stop("the run was cancelled");
+    state_->stop("it was cancelled");
 }
 
 Progress ClusterRun::progress() const {

@@ -49,7 +49,7 @@ public:
 private:
     struct Fetch {
         TaskId task = TaskId::none;
-        Duration needs{};  // With the link to itself.
+        Duration needs{};  // What it would take if it had the link to itself.
         // Of all the spans that begin no later than this fetch: the latest time until which the
         // fetches that have finished within one must have kept the link busy.
         Instant link_free;

@@ -11,7 +11,7 @@
 namespace stagesim::scheduler {
 
 /// The decommission notices that the driver remembers.
-class Decommissioning {
+class DecommissionNotices {
 public:
     struct Notice {
         Millis time{};
@@ -19,7 +19,7 @@ public:
     };
 
     /// That many notices outlast their executors.
-    explicit Decommissioning(std::int32_t retained) : retained_(retained) {}
+    explicit DecommissionNotices(std::int32_t retained) : retained_(retained) {}
 
     void add(ExecutorId executor, Notice notice) { notices_[executor] = notice; }
 
