@@ -47,7 +47,12 @@ Pools::Pools(SchedulingMode mode, std::span<const PoolSpec> specs)
 
 Pools::Pool& Pools::find_or_add(const PoolSpec& spec) {
     const auto position = static_cast<std::int32_t>(pools_.size());
-    return pools_.try_emplace(spec.name, Pool{.spec = spec, .position = position}).first->second;
+    const auto [entry, is_new] =
+        pools_.try_emplace(spec.name, Pool{.spec = spec, .position = position});
+    if (is_new) {
+        for (std::int32_t rank = 0; auto& [name, pool] : pools_) pool.name_rank = rank++;
+    }
+    return entry->second;
 }
 
 void Pools::add(TaskSetManager& set, std::string_view pool_name) {
@@ -104,7 +109,7 @@ void Pools::requeue_touched() {
         member.touched = false;
         pool.running_tasks += member.set->running_tasks() - member.running_tasks;
         member.running_tasks = member.set->running_tasks();
-        update_holdout(member);
+        if (member.holdout || member.refusals > 0) update_holdout(member);
         const bool takes_offers = member.set->has_pending_tasks() && !member.holdout;
         requeue(pool.queue, member, takes_offers, rank_of(member), member.set);
         requeue(queue_, pool, !pool.queue.empty() || !pool.holdouts.empty(), rank_of(pool), &pool);
@@ -123,7 +128,12 @@ SetRank Pools::rank_of(const Member& member) {
 Pools::PoolRank Pools::rank_of(const Pool& pool) {
     const bool has_min_share = pool.running_tasks >= pool.spec.min_share;
     const double share = has_min_share ? pool.spec.weight : pool.spec.min_share;
-    return {has_min_share, pool.running_tasks / share, pool.spec.name};
+    return {has_min_share, pool.running_tasks / share, &pool};
+}
+
+bool Pools::PoolRank::operator<(const PoolRank& other) const {
+    if (has_min_share != other.has_min_share) return other.has_min_share;
+    return load != other.load ? load < other.load : pool->name_rank < other.pool->name_rank;
 }
 
 }  // namespace stagesim::scheduler

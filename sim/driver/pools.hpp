@@ -7,7 +7,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -79,14 +78,23 @@ public:
     }
 
 private:
-    /// Whether the pool has its minimum share; its load; its name.
-    using PoolRank = std::tuple<bool, double, std::string_view>;
     struct Pool;
+
+    /// Pools below their minimum share come first, then the least loaded, then by name.
+    struct PoolRank {
+        bool has_min_share = false;
+        double load = 0;
+        const Pool* pool = nullptr;
+
+        bool operator==(const PoolRank&) const = default;
+        bool operator<(const PoolRank& other) const;
+    };
     using PoolQueue = std::map<PoolRank, Pool*>;
 
     struct Pool {
         PoolSpec spec;
         std::int32_t position = 0;
+        std::int32_t name_rank = 0;  ///< Renumbered, in the same order, when a pool is added.
         std::int32_t running_tasks = 0;
         SetQueue queue;  ///< The pending sets that are not among the holdouts.
         Holdouts holdouts;
@@ -117,7 +125,7 @@ private:
         if (!std::exchange(member.touched, true)) touched_.push_back(member.set->id());
     }
     [[gnu::noinline]] void requeue_touched();
-    void update_holdout(Member& member);
+    [[gnu::noinline]] void update_holdout(Member& member);
     static bool is_worth_setting_aside(const Member& member);
     static SetRank rank_of(const Member& member);
     static PoolRank rank_of(const Pool& pool);

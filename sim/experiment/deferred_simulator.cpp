@@ -4,6 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include "stagesim/document.hpp"
+#include "stagesim/random.hpp"
+
 namespace stagesim {
 namespace {
 
@@ -16,28 +19,43 @@ Scenario outline_of(Scenario scenario) {
     return scenario;
 }
 
+std::uint64_t digest_of(Scenario scenario) {
+    scenario.name.clear();
+    scenario.description.clear();
+    scenario.expect.reset();
+    return Random::key(to_json(scenario, JsonStyle::resolved));
+}
+
 }  // namespace
 
 struct DeferredSimulator::State {
     std::function<Scenario()> resolve;  // Empty if the simulator was given.
     Scenario outline;
+    std::uint64_t digest = 0;
     std::mutex mutex;
     std::optional<Simulator> kept;
 };
 
 DeferredSimulator::DeferredSimulator(Simulator simulator) : state_(std::make_shared<State>()) {
     state_->outline = outline_of(simulator.scenario());
+    state_->digest = digest_of(simulator.scenario());
     state_->kept = std::move(simulator);
 }
 
 DeferredSimulator::DeferredSimulator(std::function<Scenario()> resolve)
     : state_(std::make_shared<State>()) {
-    state_->outline = outline_of(resolve());
+    Scenario scenario = resolve();
+    state_->outline = outline_of(scenario);
+    state_->digest = digest_of(std::move(scenario));
     state_->resolve = std::move(resolve);
 }
 
 const Scenario& DeferredSimulator::outline() const {
     return state_->outline;
+}
+
+std::uint64_t DeferredSimulator::digest() const {
+    return state_->digest;
 }
 
 Scenario DeferredSimulator::make_scenario() const {

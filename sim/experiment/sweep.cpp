@@ -22,12 +22,8 @@ namespace {
 Hash identify(const Grid& grid, std::int64_t runs) {
     std::uint64_t hash = Random::key(fmt::format("{} {}", version(), runs));
     for (const GridPoint& point : grid.points) {
-        Scenario scenario = point.simulator.make_scenario();
-        scenario.name.clear();
-        scenario.description.clear();
-        scenario.expect.reset();
         hash = Random::key(fmt::format("{} {} {}", hash, describe_point(grid.keys, point.values),
-                                       to_json(scenario, JsonStyle::resolved)));
+                                       point.simulator.digest()));
     }
     return Hash{hash};
 }

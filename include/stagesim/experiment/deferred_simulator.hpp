@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -19,6 +20,8 @@ public:
 
     /// The scenario without its stages, jobs, faults and recorded executors. It is always at hand.
     [[nodiscard]] const Scenario& outline() const;
+    /// A hash of all in the scenario that decides its runs.
+    [[nodiscard]] std::uint64_t digest() const;
 
     // These two keep nothing: the memory is freed with what they return.
     [[nodiscard]] Scenario make_scenario() const;

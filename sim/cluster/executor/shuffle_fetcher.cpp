@@ -169,6 +169,7 @@ inline FetchStatus ShuffleFetcher::wait_or_finish(RunningTask& task) {
 
 void ShuffleFetcher::learn_neighbours(const RunningTask& task, CachedStatuses& input) {
     input.has_fetched = true;
+    if (!run_.settings.shuffle.read_host_local_disk) return;
     Executor& reader = executors_[task.executor];
     for (const Source& source : on_host(sources_of(task, input), reader.host)) {
         if (source.executor != task.executor && health_.reads_from_disk(task.executor, source) &&

@@ -78,6 +78,7 @@ FaultPlan::FaultPlan(const Scenario& scenario) {
         }
     }
     std::ranges::sort(task_rules);
+    general_task_rules = task_rules_for(NodeId::none, -1).size();
 }
 
 std::span<const FaultPlan::TaskRule> FaultPlan::task_rules_for(NodeId stage,

@@ -41,6 +41,7 @@ struct FaultPlan {
     std::vector<PlannedFault> all;
     std::vector<FaultIndex> message_rules;
     std::vector<TaskRule> task_rules;  ///< Sorted. Includes faults that each task start draws for.
+    std::size_t general_task_rules = 0;  ///< The first so many name no stage and no partition.
 };
 
 }  // namespace stagesim

@@ -5,18 +5,24 @@
 namespace stagesim {
 
 void TaskRules::judge(RunningTask& task, const TaskDescription& description) {
-    for (const NodeId stage : {task.node, NodeId::none}) {
-        for (const std::int32_t partition : {task.partition, -1}) {
-            for (const FaultPlan::TaskRule& rule : plan_.task_rules_for(stage, partition)) {
-                if (!selects(rule.fault, task, description)) continue;
-                // Not the task's id, which any other fault would shift.
-                const std::uint64_t key =
-                    Random(0, Purpose::fault_chance, description.stage_id, task.partition,
-                           description.stage_attempt, description.attempt)
-                        .next();
-                if (rules_.hits(rule.fault, key)) apply(rule.fault, task);
-            }
-        }
+    if (plan_.general_task_rules < plan_.task_rules.size()) {
+        judge_by(plan_.task_rules_for(task.node, task.partition), task, description);
+        judge_by(plan_.task_rules_for(task.node, -1), task, description);
+        judge_by(plan_.task_rules_for(NodeId::none, task.partition), task, description);
+    }
+    judge_by(std::span(plan_.task_rules).first(plan_.general_task_rules), task, description);
+}
+
+void TaskRules::judge_by(std::span<const FaultPlan::TaskRule> rules, RunningTask& task,
+                         const TaskDescription& description) {
+    for (const FaultPlan::TaskRule& rule : rules) {
+        if (!selects(rule.fault, task, description)) continue;
+        // Not the task's id, which any other fault would shift.
+        const std::uint64_t key =
+            Random(0, Purpose::fault_chance, description.stage_id, task.partition,
+                   description.stage_attempt, description.attempt)
+                .next();
+        if (rules_.hits(rule.fault, key)) apply(rule.fault, task);
     }
 }
 

@@ -22,6 +22,8 @@ public:
     void judge(RunningTask& task, const TaskDescription& description) override;
 
 private:
+    void judge_by(std::span<const FaultPlan::TaskRule> rules, RunningTask& task,
+                  const TaskDescription& description);
     [[nodiscard]] bool selects(FaultIndex fault, const RunningTask& task,
                                const TaskDescription& description) const;
     void apply(FaultIndex fault, RunningTask& task);
