@@ -106,6 +106,7 @@ void Storyteller::tell_without_comment(const Record& record) {
             tell(record, Detail::task_trouble);
             break;
         case event_type<AllocationChanged>:
+        case event_type<ShuffleCleaned>:
             tell(record, Detail::cluster);
             break;
         default:
