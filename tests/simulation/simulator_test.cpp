@@ -97,7 +97,8 @@ TEST_CASE("a run is the same in whatever steps it is advanced, and tells how far
     }
     CHECK(run.progress().partitions_done == 4 + 2);
     CHECK(run.progress().jobs_done == run.progress().jobs);
-    CHECK(std::move(run).finish().fingerprint == simulator.run().fingerprint);
+    const RunResult result = std::move(run).finish();
+    CHECK(result.fingerprint == simulator.run().fingerprint);
 }
 
 TEST_CASE("a cancelled run is stopped where it stood, and breaks no invariant") {

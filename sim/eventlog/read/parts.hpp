@@ -40,7 +40,7 @@ struct Attempt {
 };
 
 /// From the name of a log's file or folder, such as "application_1700000000000_0042_2.lz4".
-std::optional<Attempt> attempt_of(const std::filesystem::path& name);
+std::optional<Attempt> attempt_of(const std::filesystem::path& path);
 
 std::string quoted_name(const std::filesystem::path& name);
 

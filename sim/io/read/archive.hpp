@@ -15,6 +15,6 @@ using MemberVisitor = std::function<void(const std::filesystem::path& name, Byte
 
 /// Visits the regular files in an archive, in its order. Throws Error, and never CutShort, if it is
 /// damaged: the files that are gone could be any.
-void for_each_member(ByteSource& archive, const MemberVisitor& visit);
+void for_each_member(ByteSource& source, const MemberVisitor& visit);
 
 }  // namespace stagesim
