@@ -1,2 +1,2 @@
-stagesim_component(experiment USES io scenario simulation
+stagesim_component(experiment USES io events scenario simulation
   LINKS nlohmann_json::nlohmann_json Threads::Threads)

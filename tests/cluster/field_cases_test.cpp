@@ -136,9 +136,12 @@ TEST_CASE("heartbeats through weeks of healthy work meet no limit") {
 
 TEST_CASE(
     "idle executors that are decommissioned with their output make a circle, which is named") {
-    // Real Spark was still in this circle when its job was cancelled.
-    Scenario scenario = read_scenario("tests/testbed/runs/dynamic-decommission-loop/scenario.json");
-    scenario.faults.clear();
+    // The testbed's dynamic-decommission-loop shows the circle on real Spark.
+    Scenario scenario = parse_scenario(R"({"cluster": {"cores": 1},
+        "conf": {"spark.dynamicAllocation.enabled": true, "spark.shuffle.service.enabled": true,
+                 "spark.dynamicAllocation.maxExecutors": 50, "spark.decommission.enabled": true},
+        "stages": [{"name": "m", "partitions": 200, "duration": {"uniform": ["1m", "10m"]}},
+                   {"name": "r", "partitions": 1, "duration": "1s", "parents": ["m"]}]})");
     const bool migrates = GENERATE(false, true);
     if (migrates) scenario.conf["spark.storage.decommission.enabled"] = "true";
     const Summary summary = Simulator(scenario).run().summary;
