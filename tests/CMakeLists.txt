@@ -24,4 +24,17 @@ function(stagesim_tests name)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# One test for each Python module in the current folder. Further arguments are NAME=VALUE settings
+# for their environment.
+function(stagesim_python_tests prefix)
+  file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+  foreach(module IN LISTS modules)
+    get_filename_component(name ${module} NAME_WE)
+    string(REPLACE test_ ${prefix}_ test ${name})
+    add_test(NAME ${test} COMMAND Python3::Interpreter -B -m unittest ${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${test} PROPERTIES ENVIRONMENT "STAGESIM=$<TARGET_FILE:stagesim>;${ARGN}")
+  endforeach()
+endfunction()
+
 stagesim_add_subdirectories()
